@@ -1,0 +1,92 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+size_t text_character_bytes(const char *text)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const unsigned char *bytes = (const unsigned char *)text;
+	size_t length;
+	uint32_t code;
+
+	if (bytes[0] < 0x80)
+		return bytes[0] != 0;
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+		return 0;
+	length = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	code = bytes[0] & (0x7fU >> length);
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+bool text_is_utf8(const char *text)
+{
+	size_t length;
+
+	while ((length = text_character_bytes(text)))
+		text += length;
+	return !*text;
+}
+
+/* C0, DEL, and the C1 controls, which some terminals also obey. */
+static bool is_control(const char *text)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+}
+
+static char *escape(char *out, size_t out_bytes, const char *text, bool controls)
+{
+	size_t used = 0;
+
+	while (*text) {
+		size_t length = text_character_bytes(text);
+		bool plain = length && !(controls && is_control(text));
+		size_t needed = plain ? length : 4;
+
+		if (used + needed >= out_bytes)
+			break;
+		if (plain)
+			memcpy(out + used, text, length);
+		else
+			snprintf(out + used, 5, "\\x%02x", (unsigned char)*text);
+		used += needed;
+		text += plain ? length : 1;
+	}
+	out[used] = '\0';
+	return out;
+}
+
+char *text_to_utf8(char *out, size_t out_bytes, const char *text)
+{
+	return escape(out, out_bytes, text, false);
+}
+
+char *text_for_terminal(char *out, size_t out_bytes, const char *text)
+{
+	return escape(out, out_bytes, text, true);
+}
+
+char *text_trim(char *text)
+{
+	size_t length;
+
+	if (!strncmp(text, "\xef\xbb\xbf", 3))
+		text += 3;
+	while (isspace((unsigned char)*text))
+		text++;
+	length = strlen(text);
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}

@@ -1,0 +1,22 @@
+/* Making untrusted bytes safe to store and to show. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The length of the valid UTF-8 character at `text`, or 0 if there is none (or it is NUL). */
+size_t text_character_bytes(const char *text);
+bool text_is_utf8(const char *text);
+
+/*
+ * Both copy `text` into `out`, cut on a character boundary, and return `out`. Bytes that are not
+ * UTF-8 become \xNN. For a terminal, so do control characters.
+ */
+char *text_to_utf8(char *out, size_t out_bytes, const char *text);
+char *text_for_terminal(char *out, size_t out_bytes, const char *text);
+
+/* Drops a leading byte order mark and surrounding white space, in place. */
+char *text_trim(char *text);
+
+#endif
