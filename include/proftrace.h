@@ -1,6 +1,7 @@
 /*
  * proftrace probes: include this header, and build with `cc -Iinclude app.c -pthread`.
- * It works in C11 and C++11. -DPROFTRACE_DISABLE compiles every probe away.
+ * It works in C11 and C++11. -DPROFTRACE_DISABLE compiles every probe away, and so
+ * does a target other than Linux on x86-64 or arm64.
  *
  * The runtime chooses ids. 0 means none, and pointers will do. The id of a task, copy, fill or
  * partition is also the event that fires when it ends, so all of them share one id space with
@@ -17,8 +18,16 @@
 
 #include "proftrace/probes.h"
 
-#ifdef __GNUC__
+#if !defined(PROFTRACE_DISABLE) &&                                        \
+	!(defined(__linux__) && defined(__GNUC__) && defined(__LP64__) && \
+	  (defined(__x86_64__) || defined(__aarch64__)))
+#define PROFTRACE_DISABLE
+#endif
+
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define PROFTRACE_API static inline __attribute__((always_inline, unused))
+#elif defined(__GNUC__)
+#define PROFTRACE_API static inline __attribute__((unused))
 #else
 #define PROFTRACE_API static inline
 #endif
