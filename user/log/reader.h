@@ -39,6 +39,9 @@ int log_reader_next(struct log_reader *reader, struct log_record *record);
 /* What was wrong, after -EBADMSG. */
 const char *log_reader_problem(const struct log_reader *reader);
 
+/* Whether it has read on into a second gzip member, which Legion Prof would ignore. */
+bool log_reader_joined_members(const struct log_reader *reader);
+
 /* Bytes of the file read so far, and its size (0 for a pipe). */
 void log_reader_progress(const struct log_reader *reader, uint64_t *done, uint64_t *total);
 

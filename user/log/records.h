@@ -283,4 +283,12 @@ struct log_layout {
 
 extern const struct log_layout log_layouts[LOG_TYPE_COUNT];
 
+/* Declares `field`, and `member` as the address of its value, for each field of a record. */
+#define LOG_EACH_FIELD(field, member, record)                                               \
+	for (char *member = (char *)&(record)->task; member; member = NULL)                 \
+		for (const struct log_field_layout *                                        \
+			     field = log_layouts[(record)->type].fields,                    \
+			    *field##_end = field + log_layouts[(record)->type].field_count; \
+		     field < field##_end; member += field->bytes, field++)
+
 #endif

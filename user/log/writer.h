@@ -28,6 +28,12 @@ struct log_writer_options {
 int log_writer_open_fd(struct log_sink **sink, int fd, const char *name,
 		       const struct log_writer_options *options);
 
+/* About how large the file will be once all that was put is compressed. */
+uint64_t log_writer_bytes(const struct log_sink *sink);
+
+/* Returns a descriptor for log_writer_open_fd, or a negative errno, reported. */
+int log_create_file(const char *path, bool force);
+
 /* Creates `path` with the caller's rights. Without `force`, an existing file is an error. */
 int log_writer_open(struct log_sink **sink, const char *path, bool force,
 		    const struct log_writer_options *options);
