@@ -25,7 +25,8 @@
 struct profile_node {
 	uint32_t id, node_count, process_id;
 	const char *path, *host;
-	const char *writer; /* line 2 of the log */
+	const char *command, *measured; /* empty for the logs of other writers */
+	const char *writer;		/* line 2 of the log */
 	unsigned int format;
 	int64_t zero_time_ns;
 	/* Added to this log's times: the difference in zero time, and the correction for skew. */
@@ -33,7 +34,7 @@ struct profile_node {
 	uint64_t correction_error_ns; /* UINT64_MAX unless edges bound it from both sides */
 	bool has_counts;	      /* false for the logs of other writers */
 	uint64_t fired, written, lost;
-	uint32_t first_item, first_event;
+	uint32_t first_item;
 };
 
 enum profile_row_type {
@@ -142,7 +143,7 @@ enum profile_event_type {
 	PROFILE_RESERVATION,
 	PROFILE_FIRST_OF, /* a completion queue */
 	PROFILE_INSTANCE_READY,
-	PROFILE_INSTANCE_GONE,
+	PROFILE_INSTANCE_NAME, /* stands for an instance, and for its creator as an actor */
 };
 
 struct profile_event {
@@ -210,6 +211,7 @@ struct profile {
 
 struct profile_options {
 	bool keep_ids;
+	bool quiet;    /* do not report that the logs belong to different runs */
 	bool progress; /* draw a bar if stderr is a terminal and the work is long */
 };
 
@@ -231,6 +233,8 @@ static inline const char *profile_item_name(const struct profile *profile, uint3
 /* Each returns the first entry, and sets how many there are. */
 const struct profile_wait *profile_waits(const struct profile *profile, uint32_t item,
 					 size_t *count);
+const struct profile_call *profile_stalls(const struct profile *profile, uint32_t item,
+					  size_t *count);
 const profile_ref *profile_inputs(const struct profile *profile, uint32_t event, size_t *count);
 
 /* The bytes that a copy or fill moved; 0 for other items. */

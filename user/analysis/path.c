@@ -1,0 +1,162 @@
+#include "analysis/path.h"
+
+#include "analysis/arith.h"
+#include "base/common.h"
+
+/* A runtime may take this long to call a task ready that has nothing to wait for. */
+#define READY_SLACK_NS (100 * NS_PER_US)
+
+static const struct {
+	const char *name, *text;
+} breaks[PATH_BREAK_COUNT] = {
+	[PATH_NO_BREAK] = { "", "" },
+	[PATH_NO_CREATOR] = { "no_creator", "has no recorded creator" },
+	[PATH_NO_PRECONDITION] = { "no_precondition",
+				   "became ready late, with no recorded precondition" },
+	[PATH_NO_PRODUCER] = { "no_producer", "waited for an event with no recorded producer" },
+	[PATH_PARTLY_KNOWN] = { "partly_known",
+				"waited for a lock, an allocation or a partly recorded event" },
+	[PATH_CYCLE] = { "cycle", "depends on itself" },
+};
+
+const char *path_break_name(enum path_break reason)
+{
+	return breaks[reason].name;
+}
+
+const char *path_break_text(enum path_break reason)
+{
+	return breaks[reason].text;
+}
+
+const char *path_step_type(const struct profile *profile, const struct path_step *step)
+{
+	enum profile_type type = profile_item_type(profile, step->item);
+
+	if (step->state != PATH_RUNNING)
+		return step->state == PATH_QUEUED ? "queued" : "unknown";
+	return profile_type_name(type <= PROFILE_KERNEL ? PROFILE_TASK : type);
+}
+
+/* What kept an item from starting or resuming. From `by` to `ready` the logs do not tell. */
+struct hold {
+	struct profile_cause by;
+	uint64_t ready;
+	enum path_break reason;
+};
+
+static enum path_break vague_reason(struct profile_cause cause)
+{
+	return cause.item == PROFILE_NONE ? PATH_NO_PRODUCER : PATH_PARTLY_KNOWN;
+}
+
+static struct hold hold_of_start(const struct profile *profile, const struct profile_item *item)
+{
+	struct profile_cause fired = profile_cause(profile, item->precondition);
+	struct hold hold = { .by = { .item = item->creator } };
+	uint64_t known;
+
+	if (item->creator != PROFILE_NONE)
+		hold.by.time = min_u64(item->create, profile->items.items[item->creator].stop);
+	if (fired.item != PROFILE_NONE &&
+	    (hold.by.item == PROFILE_NONE || fired.time > hold.by.time))
+		hold.by = fired;
+	if (item->creator == PROFILE_NONE) {
+		hold.ready = item->create;
+		hold.reason = PATH_NO_CREATOR;
+	}
+	known = max_u64(item->create, hold.by.time);
+	if (item->precondition == PROFILE_NONE && item->ready > known + READY_SLACK_NS) {
+		hold.ready = item->ready;
+		hold.reason = PATH_NO_PRECONDITION;
+	} else if (item->precondition != PROFILE_NONE && fired.vague && item->ready > known) {
+		hold.ready = item->ready;
+		hold.reason = vague_reason(fired);
+	}
+	return hold;
+}
+
+static struct hold hold_of_wait(const struct profile *profile, const struct profile_wait *wait)
+{
+	struct profile_cause fired = profile_cause(profile, wait->event);
+	struct hold hold = { .by = { .time = wait->start, .item = wait->item } };
+
+	if (fired.item != PROFILE_NONE && fired.time > wait->start)
+		hold.by = fired;
+	if (fired.vague) {
+		hold.ready = wait->ready;
+		hold.reason = vague_reason(fired);
+	}
+	return hold;
+}
+
+struct walk {
+	uint64_t time, floor;
+	uint32_t item;
+	path_visitor *visit;
+	void *context;
+	int result;
+};
+
+static void step_back(struct walk *walk, uint64_t to, enum path_state state, enum path_break reason)
+{
+	struct path_step step = { max_u64(to, walk->floor), walk->time, walk->item, state, reason };
+
+	if (walk->result || step.start >= step.stop)
+		return;
+	walk->time = step.start;
+	walk->result = walk->visit(walk->context, &step);
+}
+
+int path_walk(const struct profile *profile, uint32_t item, uint64_t time, uint64_t floor,
+	      uint64_t max_edges, path_visitor *visit, void *context)
+{
+	struct walk walk = { time, floor, item, visit, context, 0 };
+
+	for (uint64_t edges = 0; walk.time > floor && !walk.result; edges++) {
+		const struct profile_item *at = &profile->items.items[walk.item];
+		size_t count;
+		const struct profile_wait *waits = profile_waits(profile, walk.item, &count);
+		size_t before = COUNT_WHILE(i, count, waits[i].start < walk.time);
+		struct hold hold = before ? hold_of_wait(profile, &waits[before - 1]) :
+					    hold_of_start(profile, at);
+
+		if (edges == max_edges)
+			hold = (struct hold){ { .item = PROFILE_NONE }, walk.time, PATH_CYCLE };
+		step_back(&walk, before ? waits[before - 1].stop : at->start, PATH_RUNNING,
+			  PATH_NO_BREAK);
+		step_back(&walk, max_u64(hold.ready, hold.by.time), PATH_QUEUED, PATH_NO_BREAK);
+		step_back(&walk, hold.by.time, PATH_UNKNOWN, hold.reason);
+		walk.item = hold.by.item;
+	}
+	return walk.result;
+}
+
+int path_walk_run(const struct profile *profile, path_visitor *visit, void *context)
+{
+	/* Without a cycle, the path passes each start and each wait at most once. */
+	return path_walk(profile, profile->last_item, profile->end, profile->begin,
+			 profile->items.count + profile->waits.count, visit, context);
+}
+
+static int collect(void *context, const struct path_step *step)
+{
+	return VEC_PUSH((path_steps *)context, *step);
+}
+
+int path_collect(const struct profile *profile, path_steps *steps)
+{
+	int err;
+
+	*steps = (path_steps){ 0 };
+	err = path_walk_run(profile, collect, steps);
+	if (err)
+		VEC_FREE(steps);
+	for (size_t i = 0; i < steps->count / 2; i++) {
+		struct path_step later = steps->items[i];
+
+		steps->items[i] = steps->items[steps->count - 1 - i];
+		steps->items[steps->count - 1 - i] = later;
+	}
+	return err;
+}
