@@ -1,0 +1,34 @@
+# The OpenMP adapter. It is loaded into other people's programs, so it never has sanitizers.
+
+OPENMP_INCLUDE ?= $(shell clang -print-resource-dir 2>/dev/null)/include
+OPENMP_ADAPTER := $(BUILD)/lib/libproftrace-openmp.so
+OPENMP_SOURCES := $(wildcard tools/openmp/*.c)
+# The runtime chooses the callbacks' parameters.
+OPENMP_FLAGS = -std=gnu11 -D_GNU_SOURCE -DPROFTRACE_STATIC_TLS -Iinclude -Iuser \
+	-idirafter $(OPENMP_INCLUDE) $(WARNINGS) -Wno-unused-parameter
+
+# -z initfirst: see libgomp.c.
+$(OPENMP_ADAPTER): $(OPENMP_SOURCES) user/base/idmap.c user/base/vec.c \
+		$(wildcard tools/openmp/*.h user/base/*.h include/*.h include/proftrace/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(OPENMP_FLAGS) $(CPPFLAGS) $(CFLAGS) -flto=auto -fPIC -fvisibility=hidden \
+		-ftls-model=initial-exec -shared -pthread -Wl,-z,initfirst,-z,nodelete,-z,defs $(LDFLAGS) \
+		$(filter %.c,$^) -o $@
+
+ifneq ($(wildcard $(OPENMP_INCLUDE)/omp-tools.h),)
+all: $(OPENMP_ADAPTER)
+endif
+
+$(BUILD)/openmp/%-clang: tools/examples/openmp_%.c
+	@mkdir -p $(@D)
+	clang -std=gnu11 $(WARNINGS) -O2 -g -fopenmp $< -lm -o $@
+
+$(BUILD)/openmp/%-gcc: tools/examples/openmp_%.c
+	@mkdir -p $(@D)
+	gcc -std=gnu11 $(WARNINGS) -O2 -g -fopenmp $< -lm -o $@
+
+TEST_PROGRAMS += $(OPENMP_ADAPTER) $(BUILD)/openmp/cholesky-clang $(BUILD)/openmp/cholesky-gcc
+BENCH_PROGRAMS += $(OPENMP_ADAPTER) $(BUILD)/openmp/cholesky-clang
+
+TIDY_SOURCES += $(OPENMP_SOURCES)
+$(OPENMP_SOURCES:%=$(BUILD)/lint/%.tidy): private TIDY_FLAGS = $(OPENMP_FLAGS)
