@@ -95,7 +95,8 @@ PROFTRACE_API void proftrace_affinity(uint64_t proc, uint64_t mem, uint32_t band
 /* With proc 0, this thread is the processor. Beginning inside another task suspends that one. */
 PROFTRACE_API void proftrace_task_begin(uint64_t task, uint32_t kind, uint64_t proc);
 PROFTRACE_API void proftrace_task_end(uint64_t task);
-/* The task blocks until `event`. It may resume on another thread. */
+/* The task blocks until `event`. It may resume on another thread. Task 0 is a thread outside any
+ * task. */
 PROFTRACE_API void proftrace_wait_begin(uint64_t task, uint64_t event);
 PROFTRACE_API void proftrace_wait_end(uint64_t task, uint64_t event);
 
@@ -148,6 +149,8 @@ PROFTRACE_API void proftrace_partition_create(uint64_t partition, uint32_t parti
 /* Further instances that an operation reads and writes; either may be 0. */
 PROFTRACE_API void proftrace_operation_instances(uint64_t operation, uint64_t src_instance,
 						 uint64_t dst_instance);
+/* Replaces the size, for a runtime that learns it later. Call it before the operation ends. */
+PROFTRACE_API void proftrace_operation_size(uint64_t operation, uint64_t size_bytes);
 PROFTRACE_API void proftrace_operation_begin(uint64_t operation);
 PROFTRACE_API void proftrace_operation_end(uint64_t operation);
 /* Instead of begin and end, for a runtime that learns the times afterwards. */

@@ -92,7 +92,9 @@ struct proftrace_slot {
 	uint64_t fired[PROFTRACE_MAX_CLASSES]; /* probe calls while staging was on */
 	/* Running tasks are 1 to `depth`, innermost last. Deeper ones share the final entry. */
 	struct proftrace_running stack[PROFTRACE_STACK_DEPTH + 2];
-	uint64_t reserved[104];
+	/* While the thread waits outside any task: the event, and a coarse wall-clock time. */
+	uint64_t waits_for, waits_since_ns;
+	uint64_t reserved[102];
 	uint64_t stage[PROFTRACE_STAGE_BYTES / 8];
 };
 

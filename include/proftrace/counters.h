@@ -37,6 +37,8 @@ PROFTRACE_OUT_OF_LINE struct proftrace_running proftrace_pull(struct proftrace_s
 	uint32_t depth = slot->depth;
 	uint32_t at = depth;
 
+	if (!task)
+		return found;
 	if (depth > PROFTRACE_STACK_DEPTH) {
 		PROFTRACE_STORE(slot->depth, depth - 1);
 		return proftrace_running_at(slot, depth)->task == task ?
@@ -80,6 +82,10 @@ PROFTRACE_OUT_OF_LINE void proftrace_count_wait(struct proftrace_slot *slot, uin
 					     proftrace_clock_ns(
 						     PROFTRACE_CLOCK_ID_REALTIME_COARSE) };
 
+	if (!task) {
+		PROFTRACE_STORE(slot->waits_since_ns, blocked.since_ns);
+		PROFTRACE_RELEASE(slot->waits_for, event);
+	}
 	PROFTRACE_TABLE_PUT(proftrace_state_v1.block->blocked, task, blocked);
 	PROFTRACE_COUNT(slot, waits_begun);
 }
@@ -95,6 +101,8 @@ PROFTRACE_OUT_OF_LINE void proftrace_count_resume(struct proftrace_slot *slot, u
 		PROFTRACE_RELEASE(block->blocked.keys[index], 0);
 	} else if (task) {
 		proftrace_push(slot, task, 0, 0);
+	} else {
+		PROFTRACE_STORE(slot->waits_for, 0);
 	}
 }
 

@@ -53,6 +53,7 @@ PROFTRACE_RARE void proftrace_on_thread_exit(void *unused)
 	PROFTRACE_BARRIER();
 	proftrace_stage_leave(slot);
 	PROFTRACE_STORE(slot->depth, 0);
+	PROFTRACE_STORE(slot->waits_for, 0);
 	PROFTRACE_STORE(slot->busy, 0);
 	PROFTRACE_RELEASE(slot->tid, 0);
 }

@@ -54,7 +54,8 @@
 	X(OPERATION_TIMELINE, 32, operation_timeline, DATA, qqqq)  \
 	X(RANGE_BEGIN, 33, range_begin, RANGES, s)                 \
 	X(RANGE_END, 34, range_end, RANGES, none)                  \
-	X(FRAME, 35, frame, RANGES, none)
+	X(FRAME, 35, frame, RANGES, none)                          \
+	X(OPERATION_SIZE, 36, operation_size, DATA, qq)
 
 #define PROFTRACE_CLASS_CONSTANT(constant, name) PROFTRACE_CLASS_##constant,
 enum proftrace_class {
