@@ -8,7 +8,8 @@ OLDEST_RUST=1.85
 
 build() {
 	local folder=$1 rust
-	install_packages gcc libc6-dev ca-certificates
+	# The archiver feature pulls in an HTTP client, and with it OpenSSL.
+	install_packages ca-certificates gcc libc6-dev libssl-dev pkgconf
 	rust=$(find_rust "$OLDEST_RUST")
 	say "building legion_prof $VERSION with $("$rust/rustc" --version); it takes about 10 minutes, once"
 	PATH=$rust:$PATH cargo install --quiet --locked legion_prof --version "$VERSION" \
