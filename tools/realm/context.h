@@ -1,0 +1,41 @@
+/*
+ * What the running task is doing. Realm's tasks are user-level threads, which give up their thread
+ * only in a wait. So the waits put this aside and restore it, on whichever thread they resume.
+ */
+#ifndef REALM_CONTEXT_H
+#define REALM_CONTEXT_H
+
+#include <cstdint>
+
+namespace adapter
+{
+
+struct Context {
+	uint64_t task;		 /* its finish event, or 0 outside any task that we know */
+	const void *legion_task; /* the Legion task whose variant it is registering */
+	bool waiting;
+};
+
+/* Call it afresh after anything that may wait: the task may be on another thread by then. */
+Context &current_context();
+
+/* Sets the context until the end of the scope. Realm ends a task's fault with an exception. */
+class ScopedContext
+{
+	Context outer = current_context();
+
+      public:
+	explicit ScopedContext(Context inner)
+	{
+		current_context() = inner;
+	}
+	ScopedContext(const ScopedContext &) = delete;
+	~ScopedContext()
+	{
+		current_context() = outer;
+	}
+};
+
+} // namespace adapter
+
+#endif

@@ -1,0 +1,69 @@
+/* Waits that block. They are probed even with no tracer, to explain a hang afterwards. */
+#include "context.h"
+#include "realm_api.h"
+
+namespace adapter
+{
+namespace
+{
+
+struct BlockedTask {
+	uint64_t task, event;
+
+	~BlockedTask()
+	{
+		proftrace_wait_end(task, event);
+	}
+};
+
+template <typename Wait>
+void probe_wait(const Event *event, Wait wait)
+{
+	Context context = current_context();
+	bool poisoned;
+
+	/* Each of Realm's waits may be built on another. */
+	if (context.waiting || !active() || realm.has_triggered(event, poisoned))
+		return wait();
+
+	ScopedContext aside({ 0, nullptr, true });
+
+	/* Task 0 stands for the thread, which a task that we do not know shares with others. */
+	if (!context.task && realm.current_processor().exists())
+		return wait();
+
+	proftrace_wait_begin(context.task, event->id);
+
+	BlockedTask blocked = { context.task, event->id };
+
+	wait();
+	/* A task behind a poisoned event is dropped without a call that we could see. */
+	if (tracing(PROFTRACE_CLASS_DEPS) && realm.has_triggered(event, poisoned) && poisoned)
+		proftrace_operation_cancel(event->id);
+}
+
+} // namespace
+
+HOOK(void, wait, "_ZNK5Realm5Event4waitEv", (const Event *event))
+{
+	probe_wait(event, [&] { original_wait(event); });
+}
+
+HOOK(void, wait_faultaware, "_ZNK5Realm5Event15wait_faultawareERb",
+     (const Event *event, bool &poisoned))
+{
+	probe_wait(event, [&] { original_wait_faultaware(event, poisoned); });
+}
+
+HOOK(void, external_wait, "_ZNK5Realm5Event13external_waitEv", (const Event *event))
+{
+	probe_wait(event, [&] { original_external_wait(event); });
+}
+
+HOOK(void, external_wait_faultaware, "_ZNK5Realm5Event24external_wait_faultawareERb",
+     (const Event *event, bool &poisoned))
+{
+	probe_wait(event, [&] { original_external_wait_faultaware(event, poisoned); });
+}
+
+} // namespace adapter
