@@ -54,6 +54,10 @@ $(REALM_BUILD)/partitions.inc: tools/realm/partitions.awk $(REALM_CHOICE)
 	nm -D --defined-only $(REALM_LIBRARY) | awk '/IndexSpace.*Profiling/ { print $$3 }' >$@.names
 	c++filt <$@.names | paste $@.names - | awk -f $< >$@
 
+$(REALM_BUILD)/legion.inc: tools/realm/legion.awk $(REALM_CHOICE)
+	awk -f $< /dev/null $(wildcard $(addprefix $(REALM_INCLUDE),legion_defines.h \
+		legion/kernel/metatask.h)) >$@
+
 REALM_COMPILE = $(CXX) $(REALM_ADAPTER_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CXXFLAGS) -fPIC \
 	-fvisibility=hidden -fvisibility-inlines-hidden -MMD -MP -c $< -o $@
 
@@ -65,7 +69,7 @@ $(REALM_BUILD)/partitions.o: tools/realm/partitions.cc $(REALM_BUILD)/partitions
 $(REALM_BUILD)/adapter.cc: $(REALM_SOURCES) $(REALM_CHOICE)
 	printf '#include "%s"\n' $(notdir $(REALM_SOURCES)) >$@
 
-$(REALM_BUILD)/adapter.o: $(REALM_BUILD)/adapter.cc
+$(REALM_BUILD)/adapter.o: $(REALM_BUILD)/adapter.cc $(REALM_BUILD)/legion.inc
 	$(REALM_COMPILE) -Itools/realm -Wno-subobject-linkage
 
 # A preloaded libstdc++.so would displace the newer one that a program brings, so ours is private.

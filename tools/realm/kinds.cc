@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "context.h"
+#include "legion.inc"
 #include "realm_api.h"
 #include "symbol.h"
 
@@ -16,6 +17,8 @@ namespace
 
 constexpr uint32_t FIRST_EXTRA_KIND = 0xf0000000;
 constexpr size_t LEGION_NAME_TAG = 0;
+
+const char *const meta_task_names[] = { "Unknown", BUILT_LEGION_META_TASKS };
 
 struct LegionTask {
 	std::string name;
@@ -38,6 +41,31 @@ Kinds &kinds()
 	return *all;
 }
 
+/* The names come from Legion's headers, so they hold only for that very version. */
+bool declare_meta_kinds()
+{
+	auto *version = reinterpret_cast<const char *(*)()>(
+		find_original("_ZN6Legion7Runtime18get_legion_versionEv"));
+
+	if (!version || strcmp(version(), BUILT_LEGION_VERSION))
+		return false;
+	for (size_t i = 0; i < std::size(meta_task_names); i++)
+		proftrace_task_kind(LEGION_META_KIND + i,
+				    (std::string("Legion: ") + meta_task_names[i]).c_str());
+	return true;
+}
+
+bool runs_meta_tasks(const std::string &name)
+{
+	if (name != "Legion::Internal::Runtime::legion_runtime_task" &&
+	    name != "Legion::Internal::Runtime::application_processor_runtime_task")
+		return false;
+
+	static const bool declared = declare_meta_kinds();
+
+	return declared;
+}
+
 } // namespace
 
 uint32_t declare_kind(uint32_t task_id, const void *function)
@@ -52,18 +80,29 @@ uint32_t declare_kind(uint32_t task_id, const void *function)
 	uint32_t kind = functions.empty() ? task_id : kinds().next_extra++;
 	LegionTask *owner = legion_task ? &kinds().legion_tasks[legion_task] : nullptr;
 	std::string name;
+	bool meta = false;
 
 	functions[function] = kind;
 	if (!owner || owner->name.empty()) {
 		/* This takes the loader's lock, which a registering constructor already holds. */
 		guard.unlock();
 		name = function_name(function);
+		meta = runs_meta_tasks(name);
 		guard.lock();
 	}
 	if (owner)
 		owner->kinds.push_back(kind);
 	proftrace_task_kind(kind, (owner && !owner->name.empty() ? owner->name : name).c_str());
-	return kind;
+	return functions[function] = meta ? LEGION_META_KIND : kind;
+}
+
+uint32_t legion_meta_kind(const void *arguments, size_t size)
+{
+	uint32_t number = UINT32_MAX;
+
+	if (size >= sizeof(number))
+		memcpy(&number, arguments, sizeof(number));
+	return LEGION_META_KIND + (number < std::size(meta_task_names) - 1 ? number + 1 : 0);
 }
 
 /* Every way of registering a Legion variant ends in this constructor, which registers with Realm.
