@@ -19,15 +19,20 @@ ifneq ($(wildcard $(OPENMP_INCLUDE)/omp-tools.h),)
 all: $(OPENMP_ADAPTER)
 endif
 
-$(BUILD)/openmp/%-clang: tools/examples/openmp_%.c
-	@mkdir -p $(@D)
-	clang -std=gnu11 $(WARNINGS) -O2 -g -fopenmp $< -lm -o $@
+OPENMP_PROGRAM = mkdir -p $(@D) && $(1) -std=gnu11 $(WARNINGS) -O2 -g -fopenmp $< -lm -o $@
 
-$(BUILD)/openmp/%-gcc: tools/examples/openmp_%.c
-	@mkdir -p $(@D)
-	gcc -std=gnu11 $(WARNINGS) -O2 -g -fopenmp $< -lm -o $@
+$(BUILD)/openmp/cholesky-clang $(BUILD)/openmp/cholesky-gcc: $(BUILD)/openmp/cholesky-%: \
+		tools/examples/openmp_cholesky.c
+	$(call OPENMP_PROGRAM,$*)
 
-TEST_PROGRAMS += $(OPENMP_ADAPTER) $(BUILD)/openmp/cholesky-clang $(BUILD)/openmp/cholesky-gcc
+$(BUILD)/openmp/%-clang: tests/openmp/%.c
+	$(call OPENMP_PROGRAM,clang)
+
+$(BUILD)/openmp/%-gcc: tests/openmp/%.c
+	$(call OPENMP_PROGRAM,gcc)
+
+TEST_PROGRAMS += $(OPENMP_ADAPTER) $(addprefix $(BUILD)/openmp/,cholesky-clang cholesky-gcc \
+	constructs-clang constructs-gcc offload-gcc)
 BENCH_PROGRAMS += $(OPENMP_ADAPTER) $(BUILD)/openmp/cholesky-clang
 
 TIDY_SOURCES += $(OPENMP_SOURCES)

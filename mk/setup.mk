@@ -16,9 +16,14 @@ SUBMAKE = $(GIVE_BACK) $(MAKE) --no-print-directory $(JOBS)
 
 SETUP_TARGETS := setup-build setup-test setup-bench setup-full
 .PHONY: setup $(SETUP_TARGETS)
-setup: setup-build
 setup-test: setup-build
 setup-bench setup-full: setup-test
+
+# All that `make` can use: the packages, and a Realm to build its adapter against.
+setup: setup-build
+ifneq ($(SETUP),no)
+	@$(if $(REALM_DIR),,tools/setup/realm.sh)
+endif
 
 $(SETUP_TARGETS): setup-%:
 ifneq ($(SETUP),no)

@@ -21,7 +21,8 @@ unpack() {
 	mkdir modules
 	for module in $(/sbin/modprobe --dirname "$PWD/root" --set-version "$release" --all \
 		--show-depends "${MODULES[@]}" | awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
-		xz --decompress --force --stdout "$module" >"modules/$((count++)).ko"
+		xz --decompress --force --stdout "$module" >"modules/$count.ko"
+		count=$((count + 1))
 	done
 	mv "root/boot/vmlinuz-$release" vmlinuz
 	rm -r root ./*.deb

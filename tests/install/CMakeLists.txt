@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.13)
+project(app C)
+find_package(proftrace 0.1 REQUIRED)
+add_executable(app app.c)
+target_link_libraries(app proftrace::probes)

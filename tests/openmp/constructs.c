@@ -1,0 +1,235 @@
+/* One OpenMP construct for each argument. It prints a result that no tool may change. */
+#define _GNU_SOURCE
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Far longer than anything else here, also on a busy machine. */
+#define SLOW_US 300000
+
+static long result;
+
+static void count(void)
+{
+	__atomic_add_fetch(&result, 1, __ATOMIC_RELAXED);
+}
+
+static void slow(void)
+{
+#pragma omp task
+	{
+		usleep(SLOW_US);
+		count();
+	}
+}
+
+static void quick(void)
+{
+#pragma omp task
+	count();
+}
+
+static void after(void)
+{
+#pragma omp task
+	{
+		usleep(SLOW_US);
+		result += 100;
+	}
+}
+
+static void forgetful(void)
+{
+#pragma omp task
+	slow();
+}
+
+static void taskwait(void)
+{
+#pragma omp parallel num_threads(3)
+#pragma omp single
+	{
+		slow();
+		for (int i = 0; i < 200; i++)
+			quick();
+#pragma omp taskwait
+		after();
+	}
+}
+
+static void taskgroup(void)
+{
+#pragma omp parallel num_threads(3)
+#pragma omp single
+	{
+#pragma omp taskgroup
+		forgetful();
+		after();
+	}
+}
+
+static void barrier(void)
+{
+#pragma omp parallel num_threads(3)
+	{
+		if (omp_get_thread_num() == 1)
+			forgetful();
+#pragma omp barrier
+		if (omp_get_thread_num() == 2)
+			after();
+	}
+}
+
+static void regions(void)
+{
+#pragma omp parallel num_threads(3)
+	if (omp_get_thread_num() == 2)
+		slow();
+#pragma omp parallel num_threads(2)
+	if (omp_get_thread_num() == 1)
+		after();
+	count();
+}
+
+static void taskwait_depend(void)
+{
+	static int variable;
+
+#pragma omp parallel num_threads(3)
+#pragma omp single
+	{
+#pragma omp task depend(in : variable) depend(out : variable)
+		{
+			slow();
+#pragma omp taskwait
+			variable++;
+		}
+#pragma omp task depend(in : variable) if (0)
+		count();
+		after();
+	}
+}
+
+static void loops(void)
+{
+#pragma omp parallel num_threads(2)
+	{
+#pragma omp for schedule(dynamic) reduction(+ : result)
+		for (int i = 0; i < 100; i++)
+			result += i;
+#pragma omp single
+#pragma omp taskloop num_tasks(8)
+		for (int i = 0; i < 64; i++)
+			count();
+	}
+	count();
+}
+
+static void untied(void)
+{
+#pragma omp parallel num_threads(3)
+#pragma omp single
+	for (int i = 0; i < 500; i++) {
+#pragma omp task untied
+		{
+			quick();
+#pragma omp taskyield
+			quick();
+#pragma omp taskwait
+		}
+	}
+}
+
+static void nested(void)
+{
+	omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+	quick();
+	count();
+}
+
+static void teams(void)
+{
+#pragma omp teams num_teams(2)
+#pragma omp parallel num_threads(1)
+	quick();
+	result = result > 0;
+}
+
+static void cancel(void)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp taskgroup
+	for (int i = 0; i < 100; i++) {
+#pragma omp task
+		{
+#pragma omp cancel taskgroup
+		}
+	}
+	count();
+}
+
+static void forks(void)
+{
+	int status;
+
+	nested();
+	if (fork() == 0) {
+		nested();
+		exit(result != 10);
+	}
+	wait(&status);
+	result += status;
+}
+
+static void forever(void)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp single
+	for (;;) {
+		quick();
+#pragma omp taskwait
+		usleep(1000);
+		if (result == 10)
+			dprintf(STDOUT_FILENO, "running\n");
+	}
+}
+
+static void surroundings(void)
+{
+	char name[16];
+
+	prctl(PR_GET_NAME, name);
+	printf("%s %s %d\n", name, getenv("LD_PRELOAD"), omp_get_num_places());
+}
+
+int main(int argc, char **argv)
+{
+#define CASE(function)              \
+	{                           \
+#function, function \
+	}
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} cases[] = { CASE(taskwait),	     CASE(taskgroup), CASE(barrier), CASE(regions),
+		      CASE(taskwait_depend), CASE(loops),     CASE(untied),  CASE(nested),
+		      CASE(teams),	     CASE(cancel),    CASE(forks),   CASE(forever),
+		      CASE(surroundings) };
+
+	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(cases[0]); i++) {
+		if (!strcmp(argv[1], cases[i].name)) {
+			cases[i].run();
+			printf("%ld\n", result);
+			return 0;
+		}
+	}
+	return 2;
+}
