@@ -32,7 +32,6 @@ struct task {
 	uint64_t taskgroup_event, region, barriers_passed;
 	const struct site *site;
 	const struct site *taskloop; /* while it makes the tasks of one */
-	const void *region_address;  /* for a member of a team */
 	struct task *outer_waiter;   /* among those in `taskwait depend` on this thread */
 	struct family *family;
 	bool begun, running, untied, has_children, in_range;

@@ -7,7 +7,6 @@
 struct region {
 	uint64_t id;
 	const struct site *site;
-	const void *address;
 	struct task *parent;
 };
 
@@ -39,7 +38,7 @@ static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, om
 	struct region *region = malloc(sizeof(*region));
 
 	if (region)
-		*region = (struct region){ event_new(), site_at(construct, address), address,
+		*region = (struct region){ event_new(), site_at(construct, address),
 					   task_of(parent) };
 	data->ptr = region;
 }
@@ -90,10 +89,8 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
 			task_new(data, event_new(), site_at(CONSTRUCT_SERIAL, NULL));
 	if (!task)
 		return;
-	if (region) {
+	if (region)
 		task->region = region->id;
-		task->region_address = region->address;
-	}
 	task_run(task);
 }
 
@@ -229,7 +226,7 @@ static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, ompt_data_
 		return;
 	else if (endpoint == ompt_scope_begin)
 		task_open_range(task, is_loop ? CONSTRUCT_LOOP : CONSTRUCT_SECTIONS,
-				sites_in_program(address) ? address : task->region_address);
+				sites_in_program(address) ? address : (void *)task->site->address);
 	else
 		task_close_range(task);
 }
@@ -278,7 +275,8 @@ static bool ends_region(const struct task *task, ompt_sync_region_t type, const 
 	const int implicit_barrier = 2;
 
 	return type == ompt_sync_region_barrier_implicit_parallel ||
-	       ((int)type == implicit_barrier && (!address || address == task->region_address));
+	       ((int)type == implicit_barrier &&
+		(!sites_in_program(address) || (uintptr_t)address == task->site->address));
 }
 
 static void wait_for_children(struct task *task, const void *address)
