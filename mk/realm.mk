@@ -72,12 +72,17 @@ $(REALM_BUILD)/adapter.cc: $(REALM_SOURCES) $(REALM_CHOICE)
 $(REALM_BUILD)/adapter.o: $(REALM_BUILD)/adapter.cc $(REALM_BUILD)/legion.inc
 	$(REALM_COMPILE) -Itools/realm -Wno-subobject-linkage
 
+# Only the hooks. The weak copies of Realm's inline functions must not hide the program's own.
+$(REALM_BUILD)/exports.map: $(REALM_OBJECTS)
+	nm $^ | awk 'BEGIN { print "{ global:" } END { print "local: *; };" } \
+		$$2 == "T" && $$3 ~ /^_ZNK?(5Realm|6Legion)/ { print $$3 ";" }' >$@
+
 # A preloaded libstdc++.so would displace the newer one that a program brings, so ours is private.
-$(REALM_ADAPTER): $(REALM_OBJECTS) tools/realm/exports.map
+$(REALM_ADAPTER): $(REALM_OBJECTS) $(REALM_BUILD)/exports.map
 	@mkdir -p $(@D)
 	$(CXX) -shared -pthread -static-libstdc++ $(LDFLAGS) $(REALM_OBJECTS) -ldl -o $@ \
 		-Wl,-z,defs,--as-needed,--gc-sections,-soname,$(@F) \
-		-Wl,--version-script=tools/realm/exports.map
+		-Wl,--version-script=$(REALM_BUILD)/exports.map
 
 $(REALM_NO_GPU): tools/realm/no_gpu.c
 	@mkdir -p $(@D)

@@ -8,6 +8,7 @@
 #include <realm/id.h>
 #include <realm/instance.h>
 #include <realm/machine.h>
+#include <realm/runtime.h>
 
 #include "hook.h"
 #include "proftrace.h"
@@ -17,7 +18,6 @@ namespace Realm
 class FunctionPointerImplementation;
 class ProfilingRequest;
 class ProfilingResponse;
-class RuntimeImpl;
 } // namespace Realm
 
 namespace adapter
@@ -31,7 +31,7 @@ using Affinities = std::vector<Machine::ProcessorMemoryAffinity>;
 // clang-format off
 #define REALM_API(X)                                                                            \
 	X(library_version, const char *(), "_ZN5Realm7Runtime19get_library_versionEv")          \
-	X(runtime, RuntimeImpl *, "_ZN5Realm17runtime_singletonE")                              \
+	X(runtime, Runtime(), "_ZN5Realm7Runtime11get_runtimeEv")                               \
 	X(node, const int, "_ZN5Realm7Network10my_node_idE")                                    \
 	X(last_node, const int, "_ZN5Realm7Network11max_node_idE")                              \
 	X(has_triggered, bool(const Event *, bool &),                                           \

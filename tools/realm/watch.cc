@@ -69,9 +69,13 @@ EventImpl *existing_entry(DynamicTable<Allocator> &table, uint64_t index)
 	return TableReader<Allocator>::existing_entry(table, index);
 }
 
+struct RuntimeReader : Runtime {
+	static constexpr auto implementation = &RuntimeReader::impl;
+};
+
 EventImpl *existing_event(ID id)
 {
-	RuntimeImpl *runtime = *realm.runtime;
+	auto *runtime = static_cast<RuntimeImpl *>(realm.runtime().*RuntimeReader::implementation);
 
 	if (id.is_barrier())
 		return existing_entry(runtime->nodes[id.barrier_creator_node()].barriers,
