@@ -5,7 +5,7 @@
 bats_require_minimum_version 1.8.0
 . "$(dirname "${BASH_SOURCE[0]}")/environment.bash"
 
-# Seconds. A file with longer tests raises these after `load helpers`.
+# Seconds. A file with longer tests exports higher values after `load helpers`.
 BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-180}
 WAIT_SECONDS=${WAIT_SECONDS:-60}
 

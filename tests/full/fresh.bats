@@ -3,7 +3,7 @@
 
 load ../helpers
 
-BATS_TEST_TIMEOUT=3600
+export BATS_TEST_TIMEOUT=3600
 
 # Building legion_prof again would add ten minutes. FRESH_CACHE=1 does so, with Debian's Rust.
 [[ -n ${FRESH_CACHE-} ]] || export SHARED_CACHE=legion_prof-0.2603.0

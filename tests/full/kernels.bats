@@ -3,7 +3,7 @@
 
 load ../helpers
 
-BATS_TEST_TIMEOUT=3600
+export BATS_TEST_TIMEOUT=3600
 
 core_tests_pass_on() {
 	local files

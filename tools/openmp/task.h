@@ -20,7 +20,9 @@ struct family {
 	event_set children; /* since the last wait for them */
 	struct idmap variables;
 	struct taskgroup *taskgroup;
-	uint32_t unrecorded_taskgroups;
+	uint32_t unrecorded_taskgroups; /* for lack of memory */
+	const struct site *taskloop;	/* while it makes the tasks of one */
+	struct task *outer_waiter;	/* among those in `taskwait depend` on this thread */
 };
 
 /* Only the thread that runs a task touches it, once its creation is over. */
@@ -31,8 +33,6 @@ struct task {
 	/* Who waits for its descendants: a taskgroup, or else the region's next barrier. */
 	uint64_t taskgroup_event, region, barriers_passed;
 	const struct site *site;
-	const struct site *taskloop; /* while it makes the tasks of one */
-	struct task *outer_waiter;   /* among those in `taskwait depend` on this thread */
 	struct family *family;
 	bool begun, running, untied, has_children, in_range;
 };

@@ -96,8 +96,8 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
 
 static const struct site *task_site(const struct task *parent, const void *address)
 {
-	if (parent && parent->taskloop)
-		return parent->taskloop;
+	if (parent && parent->family && parent->family->taskloop)
+		return parent->family->taskloop;
 	/* The runtime splits a long taskloop in tasks of its own, which then make the rest. */
 	if (parent && parent->site->construct == CONSTRUCT_TASKLOOP && !sites_in_program(address))
 		return parent->site;
@@ -122,9 +122,9 @@ static void on_task_create(ompt_data_t *parent_data, const ompt_frame_t *frame, 
 
 	creating.data = NULL;
 	if (flags & ompt_task_taskwait) {
-		if (!parent)
+		if (!parent || !task_family(parent))
 			return;
-		parent->outer_waiter = depend_waiter;
+		parent->family->outer_waiter = depend_waiter;
 		depend_waiter = parent;
 		task_open_range(parent, CONSTRUCT_TASKWAIT, address);
 	} else {
@@ -200,12 +200,18 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
 	case ompt_taskwait_complete:
 		if (depend_waiter) {
 			end_wait(depend_waiter);
-			depend_waiter = depend_waiter->outer_waiter;
+			depend_waiter = depend_waiter->family->outer_waiter;
 		}
 		break;
 	default:
 		break;
 	}
+}
+
+static const struct site *taskloop_site(const void *address)
+{
+	return site_at(CONSTRUCT_TASKLOOP,
+		       sites_in_program(address) ? address : sites_find_caller());
 }
 
 static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, ompt_data_t *region,
@@ -217,11 +223,9 @@ static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, ompt_data_
 
 	if (!task)
 		return;
-	if (type == ompt_work_taskloop && endpoint == ompt_scope_begin)
-		task->taskloop = site_at(CONSTRUCT_TASKLOOP,
-					 sites_in_program(address) ? address : sites_find_caller());
-	else if (type == ompt_work_taskloop)
-		task->taskloop = NULL;
+	if (type == ompt_work_taskloop && task_family(task))
+		task->family->taskloop =
+			endpoint == ompt_scope_begin ? taskloop_site(address) : NULL;
 	else if (!is_loop && type != ompt_work_sections)
 		return;
 	else if (endpoint == ompt_scope_begin)
