@@ -27,7 +27,9 @@ struct model_slow_task {
 struct model_settings {
 	uint32_t node, node_count;
 	const char *host, *command;
+	const char *measured; /* as --measure takes it */
 	uint32_t pid;
+	uint64_t origin_monotonic_ns;
 	uint64_t origin_wall_ns; /* CLOCK_REALTIME at the trace's origin */
 	uint64_t start_ns;	 /* when the trace of this process starts */
 	const char *spool_path;	 /* scratch files go in this file's folder */
@@ -37,18 +39,21 @@ struct model_settings {
 	void (*slow_task)(void *context, const struct model_slow_task *task);
 	void *context;
 
-	/* How many items of one sort may be open, and how many events are remembered. 0: default.
-	 */
-	uint32_t max_open, max_remembered;
+	/* 0, or a smaller value for every limit in docs/model.md, so that tests can reach them. */
+	uint32_t limit;
 };
 
 /* What only capture knows about the trace so far. */
 struct model_totals {
 	uint64_t fired, written, lost;
-	uint64_t unknown_records;
+	uint64_t unknown_records, descriptions_lost;
 	uint64_t missed_start_ns; /* how long the process had run unseen, if it should have been
 				     seen */
 	bool end_unknown;	  /* the process died before its last events could be read */
+	bool exited;		  /* the process ended during the trace */
+	bool has_status;	  /* and `wait_status`, from waitpid(), says how */
+	int wait_status;
+	const char *missing; /* why the trace ended early, or NULL */
 };
 
 /* What the model had to make up for. All zero after a complete trace of a correct program. */
@@ -59,14 +64,13 @@ struct model_repairs {
 };
 
 /*
- * These return 0 or a negative errno, and print nothing. A failure of the sink or of an allocation
+ * These return 0 or a negative errno, already reported. A failure of the sink or of an allocation
  * is kept: every later call returns it and writes nothing, so the log stays as last flushed.
  */
 
 /* The sink is borrowed until model_close() or model_discard(), which do not close it. */
 int model_open(struct model **model, struct log_sink *sink, const struct model_settings *settings);
 int model_event(struct model *model, const struct event *event);
-/* The same for an array, and faster: it fetches the next events' table entries ahead of time. */
 int model_events(struct model *model, const struct event *events, size_t count);
 /* Ends the log with a provisional tail. Every event before `now_ns` must have been handed in. */
 int model_flush(struct model *model, uint64_t now_ns, const struct model_totals *totals);

@@ -1,0 +1,99 @@
+#include "model/thread.h"
+
+static struct thread *find(const struct model *model, uint32_t tid)
+{
+	return idmap_pointer(&model->threads_by_tid, (uint64_t)tid + 1);
+}
+
+struct thread *thread_look_up(struct model *model, uint32_t tid)
+{
+	struct thread *thread = find(model, tid);
+
+	if (!thread) {
+		thread = MODEL_TAKE(model, thread_pool, struct thread);
+		if (!thread || !model_map(model, &model->threads_by_tid, (uint64_t)tid + 1, thread))
+			return NULL;
+		*thread = (struct thread){ .tid = tid };
+		queue_append(&model->threads, &thread->order);
+	}
+	model->last_thread = thread;
+	return thread;
+}
+
+struct row *thread_row(struct model *model, struct thread *thread)
+{
+	if (!thread->row)
+		thread->row = machine_take_thread_row(model);
+	return thread->row;
+}
+
+struct task *thread_implicit(struct model *model, struct thread *thread)
+{
+	if (!thread->implicit)
+		thread->implicit = task_new_implicit(model, KIND_THREAD, thread_row(model, thread),
+						     model->now_ns);
+	return thread->implicit;
+}
+
+struct task *thread_actor(struct model *model, struct thread *thread)
+{
+	return thread->top ? thread->top : thread_implicit(model, thread);
+}
+
+void thread_act_as(const struct model *model, struct task *actor, struct origin *origin)
+{
+	actor->acted_until_ns = model->now_ns + 1;
+	*origin = (struct origin){ actor->node->log_id, actor->start_ns, model->now_ns };
+}
+
+struct task *thread_act(struct model *model, const struct event *event, struct origin *origin)
+{
+	struct thread *thread = thread_of(model, event);
+	struct task *actor = thread ? thread_actor(model, thread) : NULL;
+
+	if (actor) {
+		thread_act_as(model, actor, origin);
+		thread->last_probe_ns = model->now_ns;
+	}
+	return actor;
+}
+
+void thread_backdate(struct model *model, uint32_t tid, struct origin *origin, uint64_t time_ns)
+{
+	const struct thread *thread = time_ns < origin->actor_start_ns ? find(model, tid) : NULL;
+
+	/* An implicit task starts at its first call, and that is now known to be earlier. */
+	if (thread && thread->implicit && thread->implicit->node->log_id == origin->actor) {
+		thread->implicit->start_ns = min_u64(thread->implicit->start_ns, time_ns);
+		origin->actor_start_ns = time_ns;
+	}
+	origin->time_ns = clamp_u64(time_ns, origin->actor_start_ns, origin->time_ns);
+}
+
+void thread_cut_stack(struct model *model, struct thread *thread, unsigned int marks)
+{
+	/* From the bottom, so that no suspended task resumes on the way. */
+	while (thread->bottom)
+		task_finish(model, thread->bottom, marks);
+}
+
+void thread_close(struct model *model, struct thread *thread)
+{
+	thread_cut_stack(model, thread, LOG_MARK_CUT_SHORT);
+	if (thread->implicit)
+		task_finish(model, thread->implicit, 0);
+	if (thread->row)
+		machine_give_thread_row(model, thread->row);
+	idmap_remove(&model->threads_by_tid, (uint64_t)thread->tid + 1);
+	queue_remove(&model->threads, &thread->order);
+	model->last_thread = NULL;
+	MODEL_GIVE(model, thread_pool, thread);
+}
+
+void thread_exit(struct model *model, const struct event *event)
+{
+	struct thread *thread = find(model, event->tid);
+
+	if (thread)
+		thread_close(model, thread);
+}
