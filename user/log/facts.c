@@ -1,10 +1,8 @@
 #include "log/facts.h"
 
-#include <errno.h>
 #include <json-c/json.h>
 #include <string.h>
 
-#include "base/diag.h"
 #include "base/text.h"
 #include "log/marks.h"
 
@@ -42,7 +40,7 @@ int log_put_facts(struct log_sink *sink, const struct log_facts *facts)
 		LOG_PUT(sink, LOG_PROVENANCE,
 			.provenance = { LOG_FACTS_TAG << 16 | (facts->node & LOG_MAX_NODE), text });
 	else if (!sink->error)
-		sink->error = DIAG_FAIL(ENOMEM, "out of memory while writing a log");
+		sink->error = log_out_of_memory();
 	json_object_put(object);
 	return sink->error;
 }

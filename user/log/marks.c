@@ -1,6 +1,5 @@
 #include "log/marks.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,6 @@
 #include <xxhash.h>
 
 #include "base/common.h"
-#include "base/diag.h"
 
 #define MAX_DESCRIBED 65536
 #define EVENT_MARK_PREFIX "proftrace marks "
@@ -59,7 +57,7 @@ bool log_is_description(const struct log_record *record)
 static void out_of_memory(struct log_marker *marker)
 {
 	if (!marker->sink->error)
-		marker->sink->error = DIAG_FAIL(ENOMEM, "out of memory while writing a log");
+		marker->sink->error = log_out_of_memory();
 }
 
 /* An OperationInstance may not be repeated, so those are the ones never forgotten. */

@@ -12,6 +12,8 @@
 #include "base/caller.h"
 #include "base/diag.h"
 #include "base/idmap.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "log/codec.h"
 #include "log/input.h"
 #include "log/marks.h"
@@ -19,6 +21,7 @@
 /* Small enough to be parsed while it is still in the core's own cache. */
 #define STEP_BYTES (128U << 10)
 #define QUICK_IDS 256
+#define GZIP_FIRST_BYTE 0x1f
 
 struct log_reader {
 	const uint8_t *next, *end; /* in `buffer` */
@@ -31,7 +34,7 @@ struct log_reader {
 	char *name;
 	unsigned int flags;
 	int error;
-	char problem[160];
+	char writer[1024], problem[160];
 	uint64_t records, file_bytes;
 	struct log_input input;
 	uint8_t buffer[LOG_MAX_RECORD_BYTES + STEP_BYTES + LOG_DECODE_SLACK];
@@ -109,7 +112,9 @@ static int check_file_type(struct log_reader *reader)
 	if (status < 0)
 		return status;
 	if (!have)
-		return DIAG_FAIL(EINVAL, "%s is empty, so it holds no trace", reader->name);
+		return damaged(reader, "it is empty");
+	if (have == 1 && *reader->next == GZIP_FIRST_BYTE)
+		return damaged(reader, "it is cut off");
 	if (memcmp(reader->next, LOG_FILE_TYPE, min_u64(have, length)) != 0)
 		return DIAG_FAIL(
 			EINVAL, "%s is not a binary Legion Prof log; name a file such as prof_0.gz",
@@ -146,7 +151,7 @@ static int declare(struct log_reader *reader, char *line)
 			continue;
 		entry = idmap_insert(&reader->types, id + 1);
 		if (!entry)
-			return DIAG_FAIL(ENOMEM, "out of memory while reading %s", reader->name);
+			return log_out_of_memory();
 		entry->value = type + 1;
 		if (id < QUICK_IDS)
 			reader->quick_types[id] = type + 1;
@@ -166,9 +171,7 @@ static int read_header(struct log_reader *reader)
 	if (reader->header.version >= 1009 && (err = read_line(reader, &line, &budget)))
 		return err;
 	reader->header.ours = !strncmp(line, LOG_WRITER_PREFIX, sizeof(LOG_WRITER_PREFIX) - 1);
-	reader->header.writer = strdup(line);
-	if (!reader->header.writer)
-		return DIAG_FAIL(ENOMEM, "out of memory while reading %s", reader->name);
+	reader->header.writer = text_to_utf8(reader->writer, sizeof(reader->writer), line);
 	while (!err && !(err = read_line(reader, &line, &budget)) && *line)
 		err = declare(reader, line);
 	return err;
@@ -184,14 +187,17 @@ int log_reader_open_fd(struct log_reader **out, int fd, const char *name, unsign
 	if (!reader || !(reader->name = strdup(name))) {
 		free(reader);
 		close(fd);
-		return DIAG_FAIL(ENOMEM, "out of memory while reading %s", name);
+		return log_out_of_memory();
 	}
 	reader->next = reader->end = reader->buffer;
 	reader->flags = flags;
+	reader->header = (struct log_header){ LOG_NEWEST_VERSION, "", false };
 	reader->input.fd = fd;
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
 		reader->file_bytes = status.st_size;
 	err = read_header(reader);
+	if (err == -EBADMSG && flags & LOG_READ_QUIETLY)
+		err = 0;
 	if (err == -EBADMSG)
 		diag_error("cannot read the header of %s: %s, so no record can be recovered", name,
 			   reader->problem);
@@ -218,7 +224,6 @@ void log_reader_close(struct log_reader *reader)
 		return;
 	log_input_close(&reader->input);
 	idmap_free(&reader->types);
-	free((char *)reader->header.writer);
 	free(reader->name);
 	free(reader);
 }
@@ -286,6 +291,28 @@ int log_reader_next(struct log_reader *reader, struct log_record *record)
 			   ": %s; `proftrace repair` makes a log of the records before",
 			   reader->name, reader->records, reader->problem);
 	return status;
+}
+
+int log_reader_play(struct log_reader *reader, struct log_sink *sink, const char *label)
+{
+	struct log_record record;
+	struct progress progress;
+	int status;
+
+	progress_start(&progress, label && reader->file_bytes);
+	while ((status = log_reader_next(reader, &record)) > 0 &&
+	       !(status = log_put(sink, &record)))
+		if (reader->records % 8192 == 0 && reader->file_bytes)
+			progress_show(&progress, label,
+				      (double)reader->input.bytes_read /
+					      (double)reader->file_bytes);
+	progress_stop(&progress);
+	return status;
+}
+
+uint64_t log_reader_count(const struct log_reader *reader)
+{
+	return reader->records;
 }
 
 const struct log_header *log_reader_header(const struct log_reader *reader)

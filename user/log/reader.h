@@ -2,7 +2,7 @@
 #ifndef LOG_READER_H
 #define LOG_READER_H
 
-#include "log/records.h"
+#include "log/sink.h"
 
 /* A string or a header that is longer is refused. */
 #define LOG_MAX_RECORD_BYTES (1U << 20)
@@ -17,7 +17,10 @@ struct log_header {
 };
 
 enum log_read_flag {
-	/* Do not report damage after the header; log_reader_problem describes it. */
+	/*
+	 * Do not report damage; log_reader_problem describes it. A log that is cut off in its
+	 * header opens, and fails at its first record.
+	 */
 	LOG_READ_QUIETLY = 1,
 };
 
@@ -35,6 +38,15 @@ const struct log_header *log_reader_header(const struct log_reader *reader);
  * times and enumerations may be any number, and strings any bytes.
  */
 int log_reader_next(struct log_reader *reader, struct log_record *record);
+
+/*
+ * Puts the remaining records into `sink`. Returns 0, or the reader's or the sink's error. With a
+ * label, long work shows a progress bar on a terminal.
+ */
+int log_reader_play(struct log_reader *reader, struct log_sink *sink, const char *label);
+
+/* Records returned so far. */
+uint64_t log_reader_count(const struct log_reader *reader);
 
 /* What was wrong, after -EBADMSG. */
 const char *log_reader_problem(const struct log_reader *reader);

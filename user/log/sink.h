@@ -63,4 +63,7 @@ static inline int log_close(struct log_sink *sink)
 	return earlier ? earlier : err;
 }
 
+/* For sinks: reports it, and returns -ENOMEM. */
+int log_out_of_memory(void);
+
 #endif
