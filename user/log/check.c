@@ -26,7 +26,7 @@ void check_fault(struct log_checker *checker, struct check_place place, unsigned
 	va_list arguments;
 
 	if (checker->listener && place.number)
-		checker->listener->fault(checker->listener, place.file, place.number);
+		checker->listener->fault(checker->listener, place.file, place.number, rule);
 	if (++checker->faults[rule] > SHOWN_PER_RULE || !checker->out)
 		return;
 	if (place.number)

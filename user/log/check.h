@@ -33,7 +33,8 @@ uint64_t log_checker_faults(const struct log_checker *checker, unsigned int rule
 
 /* Hears of every fault that is one record's. Files count from 0 and records from 1. */
 struct log_fault_listener {
-	void (*fault)(struct log_fault_listener *listener, size_t file, uint64_t record);
+	void (*fault)(struct log_fault_listener *listener, size_t file, uint64_t record,
+		      unsigned int rule);
 	uint64_t record; /* kept by the listener: the number to use for records that are put now */
 };
 

@@ -63,6 +63,14 @@ static inline int log_close(struct log_sink *sink)
 	return earlier ? earlier : err;
 }
 
+/* For filters: passes a failure on, so that `next` does not take half a log for the whole. */
+static inline int log_close_next(const struct log_sink *filter, struct log_sink *next)
+{
+	if (next && !next->error)
+		next->error = filter->error;
+	return log_close(next);
+}
+
 /* For sinks: reports it, and returns -ENOMEM. */
 int log_out_of_memory(void);
 

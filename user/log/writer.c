@@ -39,7 +39,7 @@ struct writer {
 	struct log_file file;
 };
 
-static int report(const char *name, int err)
+int log_report_output(const char *name, int err)
 {
 	const char *remedy = "choose another place with -o";
 
@@ -69,7 +69,7 @@ static int perform(struct writer *writer, enum log_file_step step, const uint8_t
 	if (step == LOG_FILE_BODY)
 		writer->sent_bytes += bytes;
 	if (err && !writer->sink.error)
-		writer->sink.error = report(writer->name, err);
+		writer->sink.error = log_report_output(writer->name, err);
 	return writer->sink.error;
 }
 
@@ -122,7 +122,7 @@ static int put(struct log_sink *sink, const struct log_record *record)
 	if (chunk->plain.count + needed > chunk_limit(writer) && send_chunk(writer, chunk))
 		return sink->error;
 	if (VEC_RESERVE(&chunk->plain, chunk->plain.count + needed))
-		return report(writer->name, -ENOMEM);
+		return log_report_output(writer->name, -ENOMEM);
 	encode(writer, chunk, record);
 	return 0;
 }
@@ -194,7 +194,7 @@ static int write_header(struct writer *writer, const char *line)
 	if (out)
 		log_print_header(out, writer->version, line ?: LOG_WRITER_PREFIX PROFTRACE_VERSION);
 	if (!out || fclose(out))
-		err = writer->sink.error = report(writer->name, -ENOMEM);
+		err = writer->sink.error = log_report_output(writer->name, -ENOMEM);
 	else
 		err = perform(writer, LOG_FILE_BODY, (const uint8_t *)text, bytes);
 	free(text);
@@ -228,7 +228,7 @@ int log_writer_open_fd(struct log_sink **sink, int fd, const char *name,
 	if (!writer || !(writer->name = strdup(name))) {
 		free(writer);
 		close(fd);
-		return report(name, -ENOMEM);
+		return log_report_output(name, -ENOMEM);
 	}
 	writer->sink.ops = &writer_ops;
 	writer->version = chosen.version ?: LOG_NEWEST_VERSION;
@@ -238,7 +238,7 @@ int log_writer_open_fd(struct log_sink **sink, int fd, const char *name,
 	err = attach_file(writer, fd);
 	if (err) {
 		free_writer(writer);
-		return report(name, err);
+		return log_report_output(name, err);
 	}
 	if (write_header(writer, chosen.writer))
 		return log_close(&writer->sink);
@@ -259,7 +259,7 @@ int log_create_file(const char *path, bool force)
 	fd = caller_open(path, is_stream ? O_WRONLY : O_RDWR | O_CREAT | (force ? O_TRUNC : O_EXCL),
 			 0666);
 
-	return fd < 0 ? report(path, fd) : fd;
+	return fd < 0 ? log_report_output(path, fd) : fd;
 }
 
 int log_writer_open(struct log_sink **sink, const char *path, bool force,

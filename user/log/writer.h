@@ -31,6 +31,9 @@ int log_writer_open_fd(struct log_sink **sink, int fd, const char *name,
 /* About how large the file will be once all that was put is compressed. */
 uint64_t log_writer_bytes(const struct log_sink *sink);
 
+/* Reports a failure to write `name`, with its remedy, and returns `err`. */
+int log_report_output(const char *name, int err);
+
 /* Returns a descriptor for log_writer_open_fd, or a negative errno, reported. */
 int log_create_file(const char *path, bool force);
 

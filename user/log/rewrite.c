@@ -1,0 +1,377 @@
+/*
+ * Each input is read several times: to survey it, under `repair` to find the records that break a
+ * rule, and at last through the chain  sieve -> mend -> convert -> writer.
+ */
+#include "log/rewrite.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/idset.h"
+#include "base/units.h"
+#include "log/check.h"
+#include "log/convert.h"
+#include "log/mend.h"
+#include "log/reader.h"
+#include "log/roles.h"
+#include "log/writer.h"
+
+/* Leaving out one record can make another break a rule. */
+#define MAX_ROUNDS 8
+#define UNRELEASED_VERSION 1011
+
+struct source {
+	const char *path;
+	uint64_t records, rejected_count;
+	char problem[160], missing[400];
+	/* By record number: those to leave out, and those to keep without their creator. */
+	struct idset rejected, orphaned;
+};
+
+struct rewriter {
+	const struct log_rewrite *job;
+	struct source *sources;
+	struct log_survey *survey;
+	struct log_fault_listener listener;
+	struct log_checker *checker;
+	bool faulty, rejected_more, out_of_memory;
+	uint64_t dropped[LOG_TYPE_COUNT];
+};
+
+enum pass {
+	SURVEY,
+	CHECK,
+	WRITE,
+};
+
+struct sieve {
+	struct log_sink sink, *next;
+	struct rewriter *rewriter;
+	const struct source *source;
+};
+
+static int sift(struct log_sink *sink, const struct log_record *record)
+{
+	struct sieve *sieve = CONTAINER_OF(sink, struct sieve, sink);
+	const uint64_t number = ++sieve->rewriter->listener.record;
+	struct log_record copy;
+
+	if (idset_has(&sieve->source->rejected, number))
+		return 0;
+	if (!idset_has(&sieve->source->orphaned, number) || !log_role(record, LOG_ROLE_ACTOR))
+		return log_put(sieve->next, record);
+	copy = *record;
+	*log_role(&copy, LOG_ROLE_ACTOR) = log_shape(record) >= LOG_SHAPE_INSTANCE ? LOG_NONE : 0;
+	return log_put(sieve->next, &copy);
+}
+
+static void reject(struct log_fault_listener *listener, size_t file, uint64_t record,
+		   unsigned int rule)
+{
+	struct rewriter *rewriter = CONTAINER_OF(listener, struct rewriter, listener);
+	struct source *source = &rewriter->sources[file];
+	const bool blame_actor =
+		(rule == 14 || rule == 27) && !idset_has(&source->orphaned, record);
+
+	if (idset_has(&source->rejected, record))
+		return;
+	rewriter->out_of_memory |=
+		idset_add(blame_actor ? &source->orphaned : &source->rejected, record) != 0;
+	source->rejected_count += !blame_actor;
+	rewriter->rejected_more = true;
+}
+
+static void describe_missing(struct source *source)
+{
+	int length = 0;
+
+	if (source->problem[0])
+		length = snprintf(source->missing, sizeof(source->missing),
+				  "%s, so whatever followed record %" PRIu64 " is missing",
+				  source->problem, source->records);
+	if (source->rejected_count)
+		snprintf(source->missing + length, sizeof(source->missing) - length,
+			 "%srecords that broke a rule were left out: %" PRIu64, length ? "; " : "",
+			 source->rejected_count);
+	else if (!length)
+		strcpy(source->missing, "no record is missing, but some did not fit the others");
+}
+
+static unsigned int version_for(const struct log_rewrite *job, const struct log_header *header)
+{
+	return job->version				     ?:
+		       header->version == UNRELEASED_VERSION ? LOG_NEWEST_VERSION :
+							       header->version;
+}
+
+static int open_chain(struct rewriter *rewriter, enum pass pass, size_t file,
+		      const struct log_header *header, struct log_sink **sink, bool *created)
+{
+	const struct log_rewrite *job = rewriter->job;
+	const struct source *source = &rewriter->sources[file];
+	const struct log_mend_options mend = {
+		.window = job->window,
+		.from_ns = job->from_ns,
+		.to_ns = job->to_ns ?: LOG_NONE,
+		.ours = header->ours,
+		.missing = rewriter->faulty || source->problem[0] ? source->missing : NULL,
+		.survey = rewriter->survey,
+		.file = file,
+	};
+	const struct log_writer_options writer = { .version = version_for(job, header),
+						   .writer = header->writer };
+	int fd, err;
+
+	if (pass == SURVEY)
+		return log_survey_open(sink, &mend);
+	if (pass == CHECK) {
+		*sink = log_checker_sink(rewriter->checker, source->path);
+		return *sink ? log_mend_open(sink, *sink, &mend) : -ENOMEM;
+	}
+	fd = log_create_file(job->outputs[file], job->force);
+	if (fd < 0)
+		return fd;
+	*created = true;
+	err = log_writer_open_fd(sink, fd, job->outputs[file], &writer);
+	if (!err)
+		err = log_convert_open(sink, *sink, writer.version, rewriter->dropped);
+	return err ?: log_mend_open(sink, *sink, &mend);
+}
+
+static int play(struct rewriter *rewriter, struct log_reader *reader, struct source *source,
+		struct log_sink *sink, enum pass pass)
+{
+	static const char *const labels[] = { "reading", "checking", "writing" };
+	static const struct log_sink_ops ops = { .put = sift };
+	struct sieve sieve = { { .ops = &ops }, sink, rewriter, source };
+	int err;
+
+	rewriter->listener.record = 0;
+	err = log_reader_play(reader, &sieve.sink, labels[pass]);
+	rewriter->listener.record = 0;
+	source->records = log_reader_count(reader);
+	if (err == -EBADMSG && rewriter->job->repair && !sink->error) {
+		snprintf(source->problem, sizeof(source->problem), "%s",
+			 log_reader_problem(reader));
+		rewriter->faulty = true;
+		err = 0;
+	}
+	sink->error = err;
+	return log_close(sink);
+}
+
+static int pass_file(struct rewriter *rewriter, enum pass pass, size_t file)
+{
+	const struct log_rewrite *job = rewriter->job;
+	struct source *source = &rewriter->sources[file];
+	struct log_reader *reader;
+	struct log_sink *sink = NULL;
+	struct stat status;
+	bool created = false;
+	int err = log_reader_open(&reader, source->path, job->repair ? LOG_READ_QUIETLY : 0);
+
+	if (err)
+		return err;
+	describe_missing(source);
+	err = open_chain(rewriter, pass, file, log_reader_header(reader), &sink, &created) ?:
+		      play(rewriter, reader, source, sink, pass);
+	if (err && created && !lstat(job->outputs[file], &status) && S_ISREG(status.st_mode))
+		unlink(job->outputs[file]);
+	if (!err && pass == WRITE)
+		diag_info("wrote %s in format %u", job->outputs[file],
+			  version_for(job, log_reader_header(reader)));
+	log_reader_close(reader);
+	return err;
+}
+
+static int pass_files(struct rewriter *rewriter, enum pass pass)
+{
+	int err = 0;
+
+	for (size_t file = 0; file < rewriter->job->count && !err; file++)
+		err = pass_file(rewriter, pass, file);
+	return err;
+}
+
+/* Mending adds its inventions to a survey, so every pass that mends needs a new one. */
+static int survey(struct rewriter *rewriter)
+{
+	const bool was_faulty = rewriter->faulty;
+	int err;
+
+	log_survey_free(rewriter->survey);
+	rewriter->survey = log_survey_new();
+	if (!rewriter->survey)
+		return log_out_of_memory();
+	do
+		err = pass_files(rewriter, SURVEY);
+	while (!err && log_survey_again(rewriter->survey, rewriter->job->count));
+	/* What is kept depends on whether anything is damaged. */
+	return !err && rewriter->faulty != was_faulty ? survey(rewriter) : err;
+}
+
+static int64_t count_faults(struct rewriter *rewriter)
+{
+	int64_t faults;
+
+	rewriter->checker = log_checker_new(NULL);
+	if (!rewriter->checker)
+		return log_out_of_memory();
+	log_checker_listen(rewriter->checker, &rewriter->listener);
+	faults = pass_files(rewriter, CHECK) ?: log_checker_finish(rewriter->checker);
+	log_checker_free(rewriter->checker);
+	return rewriter->out_of_memory ? log_out_of_memory() : faults;
+}
+
+static int reject_faults(struct rewriter *rewriter)
+{
+	for (int round = 0; round < MAX_ROUNDS; round++) {
+		const bool was_faulty = rewriter->faulty;
+		int64_t faults;
+
+		rewriter->rejected_more = false;
+		faults = survey(rewriter) ?: count_faults(rewriter);
+		if (faults <= 0)
+			return (int)faults;
+		if (was_faulty && !rewriter->rejected_more)
+			break;
+		rewriter->faulty = true;
+	}
+	return DIAG_FAIL(
+		EBADMSG,
+		"cannot make a log that opens from %s; `proftrace dump` prints the records "
+		"that are left",
+		rewriter->sources[0].path);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static int check_output(const struct log_rewrite *job, size_t file, const struct stat *inputs)
+{
+	const char *path = job->outputs[file];
+	struct stat status;
+
+	for (size_t other = 0; other < file; other++)
+		if (!strcmp(path, job->outputs[other]))
+			return DIAG_FAIL(EINVAL,
+					 "%s and %s would both be written to %s; rename one",
+					 job->inputs[other], job->inputs[file], path);
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return 0;
+	for (size_t input = 0; input < job->count; input++)
+		if (same_file(&status, &inputs[input]))
+			return DIAG_FAIL(EINVAL, "%s is also an input; choose another name with -o",
+					 path);
+	return job->force ? 0 : log_report_output(path, -EEXIST);
+}
+
+static int check_job(const struct log_rewrite *job)
+{
+	struct stat *inputs;
+	int err = 0;
+
+	if (job->version &&
+	    (job->version < LOG_OLDEST_VERSION || job->version > LOG_NEWEST_VERSION))
+		return DIAG_FAIL(EINVAL, "there is no log format %u; choose one from %u to %u",
+				 job->version, LOG_OLDEST_VERSION, LOG_NEWEST_VERSION);
+	if (job->window && job->to_ns && job->to_ns <= job->from_ns)
+		return DIAG_FAIL(EINVAL, "the window is empty; --to must be later than --from");
+	inputs = calloc(job->count, sizeof(*inputs));
+	if (!inputs)
+		return log_out_of_memory();
+	for (size_t file = 0; file < job->count && !err; file++)
+		if (!stat(job->inputs[file], &inputs[file]) && S_ISFIFO(inputs[file].st_mode))
+			err = DIAG_FAIL(ESPIPE,
+					"%s is a pipe, and has to be read twice; save it to "
+					"a file first",
+					job->inputs[file]);
+	for (size_t file = 0; file < job->count && !err; file++)
+		err = check_output(job, file, inputs);
+	free(inputs);
+	return err;
+}
+
+static void note(uint64_t count, const char *what)
+{
+	if (count)
+		diag_info("%s: %" PRIu64, what, count);
+}
+
+static void summarise(const struct rewriter *rewriter)
+{
+	const struct log_survey_totals *totals = log_survey_totals(rewriter->survey);
+
+	for (size_t file = 0; rewriter->job->repair && file < rewriter->job->count; file++) {
+		const struct source *source = &rewriter->sources[file];
+
+		if (source->problem[0] || source->rejected_count || source->orphaned.words.count)
+			diag_info("%s: %s", source->path, source->missing);
+		else
+			diag_info("%s: all %" PRIu64 " records were kept", source->path,
+				  source->records);
+	}
+	if (rewriter->faulty)
+		diag_info("tasks, transfers and instances recovered: %" PRIu64 ", up to %s",
+			  totals->items, units_duration(totals->last_ns).text);
+	note(totals->dropped, "records left out because what they describe is missing");
+	note(totals->invented_tasks, "tasks invented for calls whose own is missing");
+	note(totals->invented_instances, "instances invented for transfers that name them");
+	note(totals->invented_names, "descriptions that are missing and now read \"unknown\"");
+	for (int type = 0; type < LOG_TYPE_COUNT; type++)
+		if (rewriter->dropped[type])
+			diag_info("%s records left out because this format cannot hold them: "
+				  "%" PRIu64,
+				  log_layouts[type].name, rewriter->dropped[type]);
+}
+
+static int rewrite(struct rewriter *rewriter)
+{
+	const struct log_rewrite *job = rewriter->job;
+	const struct log_survey_totals *totals;
+	int err = job->repair ? reject_faults(rewriter) : 0;
+
+	if (err || (err = survey(rewriter)))
+		return err;
+	totals = log_survey_totals(rewriter->survey);
+	if (job->window && !totals->items)
+		return DIAG_FAIL(ERANGE,
+				 "nothing in %s falls in the window; its times run from 0 to %s",
+				 job->inputs[0], units_duration(totals->last_ns).text);
+	err = pass_files(rewriter, WRITE);
+	if (!err)
+		summarise(rewriter);
+	return err;
+}
+
+int log_rewrite(const struct log_rewrite *job)
+{
+	struct rewriter rewriter = { .job = job, .listener.fault = reject };
+	int err = check_job(job);
+
+	if (err)
+		return err;
+	rewriter.sources = calloc(job->count, sizeof(*rewriter.sources));
+	if (!rewriter.sources)
+		return log_out_of_memory();
+	for (size_t file = 0; file < job->count; file++)
+		rewriter.sources[file].path = job->inputs[file];
+	/* A limit on file size is then an error with a message. */
+	signal(SIGXFSZ, SIG_IGN);
+	err = rewrite(&rewriter);
+	for (size_t file = 0; file < job->count; file++) {
+		idset_free(&rewriter.sources[file].rejected);
+		idset_free(&rewriter.sources[file].orphaned);
+	}
+	log_survey_free(rewriter.survey);
+	free(rewriter.sources);
+	return err;
+}
