@@ -173,4 +173,7 @@ PROFTRACE_API int proftrace_enabled(enum proftrace_class measurement);
 #include "proftrace/fire.h"
 #endif
 
+/* Profiling requests: proftrace_request() and the calls that collect its responses. */
+#include "proftrace/request.h"
+
 #endif

@@ -1,0 +1,164 @@
+/*
+ * Where requests wait. A request is a ticket, found through watches on the ids that concern it,
+ * and then queued until its callback runs. One lock guards it all; a probe takes it only when a
+ * watch shares its id's bucket.
+ */
+#ifndef PROFTRACE_REQUEST_DESK_H
+#define PROFTRACE_REQUEST_DESK_H
+
+#include "site.h"
+#include "state.h"
+#include "table.h"
+
+#define PROFTRACE_WATCH_BUCKETS 262144U
+
+enum proftrace_role {
+	PROFTRACE_ROLE_SUBJECT,
+	PROFTRACE_ROLE_PRECONDITION,
+	PROFTRACE_ROLE_READY_EVENT, /* of a deferred instance */
+	PROFTRACE_ROLE_COUNT
+};
+
+struct proftrace_watch {
+	struct proftrace_watch *next;
+	struct proftrace_watch **link; /* what points here; NULL while it is in no bucket */
+	uint64_t id;
+	struct proftrace_ticket *ticket;
+};
+
+/* The user's bytes follow it. */
+struct __attribute__((aligned(16))) proftrace_ticket {
+	struct proftrace_response response;
+	struct proftrace_watch watches[PROFTRACE_ROLE_COUNT];
+	struct proftrace_ticket *next; /* in the queue */
+	proftrace_callback callback;
+	void *list; /* of waits or of instance pairs */
+	uint64_t wait_event, wait_begin_ns;
+	uint32_t wanted;  /* what was requested and applies to the subject */
+	uint8_t released; /* its precondition no longer matters */
+	uint8_t outcome;  /* a proftrace_status; UNKNOWN until it is answered */
+};
+
+struct proftrace_desk {
+	struct proftrace_watch **buckets;
+	uint32_t registered;
+	/* Every probe reads the line above, so what changes is kept off it. */
+	__attribute__((aligned(64))) pthread_mutex_t lock;
+	struct proftrace_ticket *first, *last;
+	uint32_t unanswered, queued;
+	uint32_t sleeping; /* a futex: 1 if a thread may be waiting for a response */
+};
+
+PROFTRACE_PER_MODULE struct proftrace_desk proftrace_desk_v1;
+/* Set around the lock, so that a probe in a signal handler does not wait for its own thread. */
+PROFTRACE_PER_MODULE __thread int proftrace_at_desk_v1;
+
+PROFTRACE_API void proftrace_desk_lock(void)
+{
+	proftrace_at_desk_v1 = 1;
+	PROFTRACE_BARRIER();
+	pthread_mutex_lock(&proftrace_desk_v1.lock);
+}
+
+PROFTRACE_API void proftrace_desk_unlock(void)
+{
+	const long wake_private = 129;
+	struct proftrace_desk *desk = &proftrace_desk_v1;
+	int wake = desk->sleeping && desk->queued;
+
+	if (wake)
+		PROFTRACE_STORE(desk->sleeping, 0);
+	pthread_mutex_unlock(&desk->lock);
+	PROFTRACE_BARRIER();
+	proftrace_at_desk_v1 = 0;
+	if (wake)
+		proftrace_syscall(SYS_futex, &desk->sleeping, wake_private, (long)INT32_MAX);
+}
+
+/* An operation of any class can be the precondition of one that was asked about. */
+PROFTRACE_API void proftrace_set_observed(uint16_t observed)
+{
+	for (int cls = PROFTRACE_CLASS_TASKS; cls <= PROFTRACE_CLASS_DATA; cls++)
+		PROFTRACE_RELEASE(proftrace_semaphores_v1.classes[cls].by.observed, observed);
+}
+
+/* Neighbouring ids get neighbouring buckets, which spares a counting runtime the cache misses. */
+PROFTRACE_API size_t proftrace_watch_bucket(uint64_t id)
+{
+	return ((proftrace_mix(id >> 6) >> 32) + id) % PROFTRACE_WATCH_BUCKETS;
+}
+
+PROFTRACE_API void proftrace_watch_start(struct proftrace_ticket *ticket, int role, uint64_t id)
+{
+	struct proftrace_watch **bucket = &proftrace_desk_v1.buckets[proftrace_watch_bucket(id)];
+	struct proftrace_watch *watch = &ticket->watches[role];
+
+	if (!id || watch->link)
+		return;
+	watch->id = id;
+	watch->ticket = ticket;
+	watch->link = bucket;
+	watch->next = *bucket;
+	if (watch->next)
+		watch->next->link = &watch->next;
+	PROFTRACE_STORE(*bucket, watch);
+}
+
+PROFTRACE_API void proftrace_watch_stop(struct proftrace_watch *watch)
+{
+	if (!watch->link)
+		return;
+	PROFTRACE_STORE(*watch->link, watch->next);
+	if (watch->next)
+		watch->next->link = watch->link;
+	watch->link = NULL;
+}
+
+/* Its watches stay until proftrace_desk_retire, so that a walk along a bucket can go on. */
+PROFTRACE_API void proftrace_desk_queue(struct proftrace_ticket *ticket, uint32_t outcome)
+{
+	struct proftrace_desk *desk = &proftrace_desk_v1;
+
+	ticket->outcome = (uint8_t)outcome;
+	*(desk->last ? &desk->last->next : &desk->first) = ticket;
+	desk->last = ticket;
+	PROFTRACE_STORE(desk->queued, desk->queued + 1);
+	if (!--desk->unanswered)
+		proftrace_set_observed(0);
+}
+
+PROFTRACE_API void proftrace_desk_retire(struct proftrace_ticket *ticket)
+{
+	for (int role = 0; role < PROFTRACE_ROLE_COUNT; role++)
+		proftrace_watch_stop(&ticket->watches[role]);
+}
+
+/* The ticket that was queued next after `previous`, which is NULL if the queue was empty. */
+PROFTRACE_API struct proftrace_ticket *proftrace_desk_after(const struct proftrace_ticket *previous)
+{
+	return previous ? previous->next : proftrace_desk_v1.first;
+}
+
+PROFTRACE_API struct proftrace_ticket *proftrace_desk_take(void)
+{
+	struct proftrace_desk *desk = &proftrace_desk_v1;
+	struct proftrace_ticket *ticket = desk->first;
+
+	if (!ticket)
+		return NULL;
+	desk->first = ticket->next;
+	if (!desk->first)
+		desk->last = NULL;
+	PROFTRACE_STORE(desk->queued, desk->queued - 1);
+	return ticket;
+}
+
+/* The parent answers its requests. Another of its threads may have been changing them. */
+PROFTRACE_RARE void proftrace_desk_on_fork(void)
+{
+	proftrace_set_observed(0);
+	__builtin_memset(&proftrace_desk_v1, 0, sizeof(proftrace_desk_v1));
+	proftrace_desk_v1.registered = 1;
+}
+
+#endif
