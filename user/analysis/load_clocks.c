@@ -164,6 +164,23 @@ static void correct_skew(struct aligner *aligner)
 	}
 }
 
+/* A tracer cannot see when an event fires on another node, so its ready times may be too early. */
+static void delay_ready_times(struct profile *profile)
+{
+	for (size_t i = 0; i < profile->items.count; i++) {
+		struct profile_item *item = &profile->items.items[i];
+
+		item->ready = min_u64(
+			max_u64(item->ready, profile_cause(profile, item->precondition).time),
+			item->start);
+	}
+	for (size_t i = 0; i < profile->waits.count; i++) {
+		struct profile_wait *wait = &profile->waits.items[i];
+
+		wait->ready = max_u64(wait->ready, profile_cause(profile, wait->event).time);
+	}
+}
+
 /* These take no part in finding the clocks, so they move once. */
 static void shift_the_rest(struct loader *loader)
 {
@@ -219,6 +236,8 @@ void load_align(struct loader *loader)
 	if (count > 1 && !loader->error)
 		correct_skew(&aligner);
 	shift_the_rest(loader);
+	if (count > 1)
+		delay_ready_times(loader->profile);
 	free(aligner.clocks);
 	idmap_free(&aligner.edge_of_pair);
 	VEC_FREE(&aligner.edges);

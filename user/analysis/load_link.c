@@ -214,19 +214,6 @@ static void settle_calls(struct profile *profile)
 		profile->last_time = max_u64(profile->last_time, profile->calls.items[i].stop);
 }
 
-/*
- * Threads and a runtime's own tasks outlast the program's work, and so does an effect that never
- * completed. They make the run only in a log that holds nothing else.
- */
-static bool is_own_work(const struct profile *profile, uint32_t item)
-{
-	enum profile_type type = profile_item_type(profile, item);
-
-	if (type >= PROFILE_MAKE_VALID)
-		return !(profile->items.items[item].flags & PROFILE_NOT_MEASURED);
-	return type != PROFILE_IMPLICIT && type != PROFILE_META;
-}
-
 static void find_run(struct profile *profile, bool own_work_only)
 {
 	for (uint32_t i = 0; i < profile->items.count; i++) {
@@ -234,7 +221,7 @@ static void find_run(struct profile *profile, bool own_work_only)
 		bool first = profile->last_item == PROFILE_NONE;
 
 		profile->last_time = max_u64(profile->last_time, item->stop);
-		if (own_work_only && !is_own_work(profile, i))
+		if (own_work_only && !profile_is_own_work(profile, i))
 			continue;
 		profile->begin = first ? item->create : min_u64(profile->begin, item->create);
 		if (item->stop >= profile->end) {

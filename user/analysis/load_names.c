@@ -269,6 +269,24 @@ static const char *row_name(struct loader *loader, const struct profile_row *row
 				 row->type == PROFILE_DEVICE ? " device" : ""));
 }
 
+/* Legion's backtraces come with a terminal's colour codes. */
+static const char *drop_colours(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in;) {
+		size_t code =
+			in[0] == '\033' && in[1] == '[' ? 2 + strspn(in + 2, "0123456789;") : 0;
+
+		if (code && in[code] == 'm')
+			in += code + 1;
+		else
+			*out++ = *in++;
+	}
+	*out = '\0';
+	return text;
+}
+
 void load_finish_names(struct loader *loader)
 {
 	struct profile *profile = loader->profile;
@@ -294,9 +312,9 @@ void load_finish_names(struct loader *loader)
 		profile->rows.items[i].name = row_name(loader, &profile->rows.items[i]);
 	for (struct idmap_entry *entry = idmap_next(&loader->backtraces, NULL); entry;
 	     entry = idmap_next(&loader->backtraces, entry)) {
-		const char *text = idmap_pointer(&loader->names[NAMES_BACKTRACE], entry->key);
+		char *text = idmap_pointer(&loader->names[NAMES_BACKTRACE], entry->key);
 
-		if (text)
-			profile->backtraces.items[entry->value] = text;
+		if (text && *text)
+			profile->backtraces.items[entry->value] = drop_colours(text);
 	}
 }

@@ -156,6 +156,14 @@ static uint32_t add_meta(struct loader *loader, uint64_t op_id, uint64_t lg_id, 
 	return item;
 }
 
+/* Its `creator` is the item or instance that it reports on, so that is what it waits for. */
+static void add_response(struct loader *loader, const struct log_prof_task *task)
+{
+	add_meta(loader, 0, LOG_NONE, task->proc_id,
+		 &(struct timeline){ 0, task->start, task->start, task->stop, 0, task->creator,
+				     task->fevent });
+}
+
 static void add_spawn(struct loader *loader, uint32_t item, uint64_t time)
 {
 	if (item != PROFILE_NONE)
@@ -512,10 +520,7 @@ void load_record(struct loader *loader, const struct log_record *r)
 					  r->message.proc_id, TIMELINE(&r->message)),
 				 r->message.spawn);
 	case LOG_PROF_TASK:
-		add_meta(loader, 0, LOG_NONE, r->prof_task.proc_id,
-			 INTERVAL(r->prof_task.start, r->prof_task.stop, r->prof_task.creator,
-				  r->prof_task.fevent));
-		return;
+		return add_response(loader, &r->prof_task);
 	case LOG_SPAWN:
 		return add_spawn(loader, item_of(loader, r->spawn.fevent), r->spawn.spawn);
 	case LOG_TASK_WAIT:

@@ -38,6 +38,14 @@ const char *path_step_type(const struct profile *profile, const struct path_step
 	return profile_type_name(type <= PROFILE_KERNEL ? PROFILE_TASK : type);
 }
 
+bool path_step_is_clipped(const struct profile *profile, const struct path_step *step)
+{
+	/* A thread's own ends are always made up, but the path does not run through them. */
+	return step->state == PATH_RUNNING &&
+	       (profile->items.items[step->item].flags & PROFILE_NOT_MEASURED) &&
+	       profile_item_type(profile, step->item) != PROFILE_IMPLICIT;
+}
+
 /* What kept an item from starting or resuming. From `by` to `ready` the logs do not tell. */
 struct hold {
 	struct profile_cause by;

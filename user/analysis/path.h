@@ -47,6 +47,8 @@ int path_collect(const struct profile *profile, path_steps *steps);
 
 /* "task", "copy", "fill", "partition", an effect's type, "queued" or "unknown". */
 const char *path_step_type(const struct profile *profile, const struct path_step *step);
+/* Whether it is the running time of an item that was not measured whole. */
+bool path_step_is_clipped(const struct profile *profile, const struct path_step *step);
 /* A key such as "no_creator", and words to follow an item's name. */
 const char *path_break_name(enum path_break reason);
 const char *path_break_text(enum path_break reason);

@@ -183,7 +183,7 @@ struct profile {
 	VEC(struct profile_node) nodes; /* in the order of the paths */
 	VEC(struct profile_row) rows;
 	VEC(struct profile_memory) memories;
-	VEC(struct profile_kind) kinds;
+	VEC(struct profile_kind) kinds;		/* by type, then name */
 	VEC(struct profile_item) items;		/* in the logs' order */
 	VEC(uint64_t) item_ids;			/* each item's finish event, if `keep_ids` */
 	VEC(struct profile_wait) waits;		/* by item, then start */
@@ -228,6 +228,19 @@ static inline enum profile_type profile_item_type(const struct profile *profile,
 static inline const char *profile_item_name(const struct profile *profile, uint32_t item)
 {
 	return profile->kinds.items[profile->items.items[item].kind].name;
+}
+
+/*
+ * Threads and a runtime's own tasks outlast the program's work, and so does an effect that never
+ * completed. They make the run only in a log that holds nothing else.
+ */
+static inline bool profile_is_own_work(const struct profile *profile, uint32_t item)
+{
+	enum profile_type type = profile_item_type(profile, item);
+
+	if (type >= PROFILE_MAKE_VALID)
+		return !(profile->items.items[item].flags & PROFILE_NOT_MEASURED);
+	return type != PROFILE_IMPLICIT && type != PROFILE_META;
 }
 
 /* Each returns the first entry, and sets how many there are. */
