@@ -19,6 +19,7 @@ enum log_file_step {
 	LOG_FILE_BODY,	 /* with bytes */
 	LOG_FILE_TAIL,	 /* with bytes, kept in memory until the commit */
 	LOG_FILE_COMMIT, /* body and tail so far replace the previous tail */
+	LOG_FILE_SYNC,	 /* nothing, but the scribe answers it */
 	LOG_FILE_CLOSE,	 /* drops what was not committed, and frees the file, even after an error */
 };
 

@@ -9,7 +9,6 @@
 
 #include "base/common.h"
 
-#define MAX_DESCRIBED 65536
 #define EVENT_MARK_PREFIX "proftrace marks "
 #define MARKED_OP_KIND UINT64_C(0xf7000000)
 #define NAME_HASH_MASK ((UINT64_C(1) << 46) - 1)
@@ -77,7 +76,7 @@ static bool first_use(struct log_marker *marker, uint64_t key)
 {
 	if (idmap_find(&marker->described, key))
 		return false;
-	if (marker->described.count >= MAX_DESCRIBED)
+	if (marker->described.count >= LOG_MARKER_MEMORY)
 		forget_descriptions(marker);
 	if (!idmap_insert(&marker->described, key))
 		out_of_memory(marker);

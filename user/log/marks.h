@@ -99,6 +99,9 @@ struct log_marks_text log_marks_text(unsigned int marks);
 /* Whether a record names something for the whole log, and so outlives a tail or a window. */
 bool log_is_description(const struct log_record *record);
 
+/* A marker relies on no description that it put more than this many ago. */
+#define LOG_MARKER_MEMORY 65536
+
 /*
  * Makes the ids above, and puts each one's description before its first use. Set `sink` and
  * `node`, and zero the rest. Texts must be UTF-8. Failures are left in sink->error.

@@ -17,6 +17,9 @@ struct log_mend_options {
 	uint64_t from_ns,
 		to_ns; /* for a window; `to_ns` is the first time outside it, or LOG_NONE */
 	bool ours;     /* as in the source's header */
+	/* A transfer reported after the previous piece was closed is in no other, so it stays as it
+	 * is. */
+	bool keeps_late_transfers;
 	/* Records may be missing anywhere. This says which, for the log's facts; or NULL. */
 	const char *missing;
 	uint64_t piece;		   /* for the log's facts */

@@ -45,6 +45,12 @@ static bool fires_inside(const struct mender *mender, const struct log_record *r
 	return mend_has(mender, MEND_DEFINED, log_value(record, LOG_ROLE_EVENT));
 }
 
+static bool is_late_transfer(const struct mender *mender, const struct log_record *record)
+{
+	return mender->options.keeps_late_transfers && log_shape(record) == LOG_SHAPE_TRANSFER &&
+	       place_of(mender, record) == BEFORE;
+}
+
 static bool in_window(struct mender *mender, const struct log_record *record)
 {
 	const enum place place = place_of(mender, record);
@@ -57,7 +63,7 @@ static bool in_window(struct mender *mender, const struct log_record *record)
 		if (!mender->next)
 			mender->options.survey->dropped_early_events = true;
 	}
-	return place == INSIDE;
+	return place == INSIDE || is_late_transfer(mender, record);
 }
 
 static bool came_earlier(const struct mender *mender, enum mend_set set, uint64_t id)
@@ -255,6 +261,10 @@ static bool clip(struct mender *mender, struct log_record *record)
 	const bool clipped =
 		start && log_role(record, LOG_ROLE_STOP) && (*start < from || stop > to);
 
+	if (is_late_transfer(mender, record)) {
+		mend_actor(mender, record, true);
+		return false;
+	}
 	if (acted_outside || clipped || record->type == LOG_GPU_TASK ||
 	    record->type == LOG_MESSAGE || record->type == LOG_INST_USAGE)
 		LOG_EACH_FIELD(field, member, record)

@@ -316,7 +316,7 @@ static void summarise(const struct rewriter *rewriter)
 		if (source->problem[0] || source->rejected_count || source->orphaned.words.count)
 			diag_info("%s: %s", source->path, source->missing);
 		else
-			diag_info("%s: all %" PRIu64 " records were kept", source->path,
+			diag_info("%s: it is whole, with %" PRIu64 " records", source->path,
 				  source->records);
 	}
 	if (rewriter->faulty)

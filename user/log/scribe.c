@@ -46,6 +46,11 @@ union control {
 	char bytes[CMSG_SPACE(sizeof(int))];
 };
 
+static bool is_answered(uint32_t step)
+{
+	return step == LOG_FILE_SYNC || step == LOG_FILE_CLOSE;
+}
+
 /* The scribe's side. */
 
 struct server {
@@ -120,7 +125,7 @@ static void serve(struct server *server)
 			break;
 		file_limit = max_u64(file_limit, request.file + 1);
 		perform(server, &request, fd);
-		if (request.step == LOG_FILE_CLOSE)
+		if (is_answered(request.step))
 			send(server->socket, "", 1, MSG_NOSIGNAL);
 	}
 	for (uint32_t file = 0; file < file_limit; file++)
@@ -297,9 +302,9 @@ int log_scribe_do(struct log_scribe *scribe, int file, enum log_file_step step,
 	int err = submit(scribe, (struct request){ step, file, bytes }, plain, -1);
 	char done;
 
+	if (!err && is_answered(step) && !receive(scribe->socket, &done, 1, NULL))
+		err = -ECHILD;
 	if (step == LOG_FILE_CLOSE) {
-		if (!err && !receive(scribe->socket, &done, 1, NULL))
-			err = -ECHILD;
 		scribe->in_use.items[file] = false;
 		scribe->open_files--;
 	}

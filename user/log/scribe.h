@@ -11,7 +11,7 @@
 int log_scribe_open(struct log_scribe *scribe, int fd);
 
 /*
- * As log_file_do, but it waits only while the scribe's queue is full, and at LOG_FILE_CLOSE. So an
+ * As log_file_do, but it waits only while the scribe's queue is full, and to sync or close. So an
  * error comes back from a later step than the one that failed.
  */
 int log_scribe_do(struct log_scribe *scribe, int file, enum log_file_step step,

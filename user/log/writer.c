@@ -170,6 +170,11 @@ static int close_writer(struct log_sink *sink)
 
 static const struct log_sink_ops writer_ops = { put, begin_tail, end_tail, close_writer };
 
+int log_writer_sync(struct log_sink *sink)
+{
+	return perform(CONTAINER_OF(sink, struct writer, sink), LOG_FILE_SYNC, NULL, 0);
+}
+
 uint64_t log_writer_bytes(const struct log_sink *sink)
 {
 	const struct writer *writer = CONTAINER_OF(sink, struct writer, sink);

@@ -28,6 +28,9 @@ struct log_writer_options {
 int log_writer_open_fd(struct log_sink **sink, int fd, const char *name,
 		       const struct log_writer_options *options);
 
+/* Waits until the latest tail is in the file. Returns the sink's error. */
+int log_writer_sync(struct log_sink *sink);
+
 /* About how large the file will be once all that was put is compressed. */
 uint64_t log_writer_bytes(const struct log_sink *sink);
 
