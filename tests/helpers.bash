@@ -95,6 +95,9 @@ start() {
 	setsid env --default-signal=INT,QUIT "$@" <&0 3>&- &
 	PID=$!
 	STARTED+=("$PID")
+	until kill -0 -- "-$PID" 2>/dev/null || has_exited "$PID"; do
+		sleep 0.002
+	done
 }
 
 # finish PID [STATUS]: waits for a started process to exit, with that status (default 0).
