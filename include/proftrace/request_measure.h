@@ -209,6 +209,9 @@ PROFTRACE_API uint32_t proftrace_measure_operation(struct proftrace_ticket *tick
 	case PROFTRACE_PROBE_OPERATION_INSTANCES:
 		proftrace_measure_pair(ticket, arguments[1], arguments[2]);
 		break;
+	case PROFTRACE_PROBE_OPERATION_SIZE:
+		response->copy.size_bytes = arguments[1];
+		break;
 	case PROFTRACE_PROBE_TASK_READY:
 		if (!response->timeline.start_ns)
 			proftrace_measure_ready(ticket, news);

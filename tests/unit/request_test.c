@@ -197,7 +197,8 @@ static void copies_and_fills_name_their_memories(void **state)
 	ask(0, PROFTRACE_COPY, 1, ALL);
 	ask(1, PROFTRACE_FILL, 2, ALL);
 	ask(2, PROFTRACE_COPY, 3, ALL);
-	proftrace_copy_create(1, 1, 2, 48, 0);
+	proftrace_copy_create(1, 1, 2, 0, 0);
+	proftrace_operation_size(1, 48);
 	proftrace_operation_instances(1, 2, 1);
 	proftrace_fill_create(2, 1, 16, 1);
 	proftrace_copy_create(3, 77, 1, 8, 0);

@@ -1,0 +1,228 @@
+#include "live/panel.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <langinfo.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/text.h"
+
+#define MAX_COLUMNS 12
+#define COLUMN_GAP 2
+
+bool panel_is_unicode(void)
+{
+	return !strcmp(nl_langinfo(CODESET), "UTF-8");
+}
+
+size_t panel_fit(const char *text, size_t bytes, size_t most, size_t *columns)
+{
+	size_t at = 0;
+
+	for (*columns = 0; at < bytes;) {
+		size_t length = max_u64(text_character_bytes(text + at), 1);
+		size_t width = 1;
+		wchar_t wide;
+
+		if (length > 1 && mbtowc(&wide, text + at, length) == (int)length &&
+		    wcwidth(wide) >= 0)
+			width = (size_t)wcwidth(wide);
+		if (*columns + width > most)
+			break;
+		*columns += width;
+		at += length;
+	}
+	return at;
+}
+
+static char *format_text(struct panel *panel, const char *format, va_list arguments)
+{
+	char *text;
+
+	if (!panel->error && vasprintf(&text, format, arguments) >= 0)
+		return text;
+	panel->error = -ENOMEM;
+	return NULL;
+}
+
+void panel_line(struct panel *panel, enum panel_style style, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = format_text(panel, format, arguments);
+	va_end(arguments);
+	if (style == PANEL_HEADING)
+		panel->table_start = panel->lines.count;
+	if (text && (panel->error = VEC_PUSH(&panel->lines, (struct panel_line){ text, style })))
+		free(text);
+}
+
+void panel_paragraph(struct panel *panel, enum panel_style style, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = format_text(panel, format, arguments);
+	va_end(arguments);
+	for (const char *rest = text; rest && *rest; rest += strspn(rest, " ")) {
+		size_t columns;
+		size_t bytes = panel_fit(rest, strlen(rest), max_u64(panel->width, 2), &columns);
+		const char *space = rest[bytes] ? memrchr(rest, ' ', bytes + 1) : NULL;
+
+		if (space && space > rest)
+			bytes = (size_t)(space - rest);
+		panel_line(panel, style, "%.*s", (int)bytes, rest);
+		rest += bytes;
+	}
+	free(text);
+}
+
+void panel_gap(struct panel *panel)
+{
+	panel_line(panel, PANEL_PLAIN, "%s", "");
+}
+
+void panel_warn_of_gaps(struct panel *panel, const struct live_snapshot *snapshot)
+{
+	for (size_t i = 0; i < LIVE_GAP_KINDS; i++)
+		if (snapshot->gaps[i])
+			panel_paragraph(panel, PANEL_WARNING, "Incomplete: %" PRIu64 " %s.",
+					snapshot->gaps[i], live_gaps[i].meaning);
+}
+
+/* Moves past the next cell, and returns its length. */
+static size_t next_cell(const char **rest, size_t *columns)
+{
+	size_t bytes = panel_fit(*rest, strcspn(*rest, "\t"), SIZE_MAX, columns);
+
+	*rest += bytes + ((*rest)[bytes] == '\t');
+	return bytes;
+}
+
+static int align_line(struct panel_line *line, const char *alignments, const size_t *widths,
+		      size_t all_widths)
+{
+	char *aligned = malloc(strlen(line->text) + all_widths + 1);
+	const char *rest = line->text;
+	char *end = aligned;
+
+	if (!aligned)
+		return -ENOMEM;
+	for (size_t i = 0; alignments[i]; i++) {
+		const char *cell = rest;
+		size_t columns;
+		size_t bytes = next_cell(&rest, &columns);
+		size_t spare = widths[i] - columns;
+
+		memset(end, ' ', bytes + spare + COLUMN_GAP);
+		memcpy(end + (alignments[i] == 'r' ? spare : 0), cell, bytes);
+		end += bytes + spare + COLUMN_GAP;
+	}
+	while (end > aligned && end[-1] == ' ')
+		end--;
+	*end = '\0';
+	free(line->text);
+	line->text = aligned;
+	return 0;
+}
+
+void panel_align(struct panel *panel, const char *alignments)
+{
+	size_t widths[MAX_COLUMNS] = { 0 };
+	size_t all_widths = 0;
+
+	for (size_t line = panel->table_start; line < panel->lines.count; line++) {
+		const char *rest = panel->lines.items[line].text;
+
+		for (size_t i = 0; alignments[i]; i++) {
+			size_t columns;
+
+			next_cell(&rest, &columns);
+			widths[i] = max_u64(widths[i], columns);
+		}
+	}
+	for (size_t i = 0; alignments[i]; i++)
+		all_widths += widths[i] + COLUMN_GAP;
+	for (size_t line = panel->table_start; !panel->error && line < panel->lines.count; line++)
+		panel->error =
+			align_line(&panel->lines.items[line], alignments, widths, all_widths);
+}
+
+int panel_print(struct panel *panel, FILE *out)
+{
+	int err = panel->error;
+
+	for (size_t i = 0; !err && i < panel->lines.count; i++)
+		fprintf(out, "%s\n", panel->lines.items[i].text);
+	panel_free(panel);
+	return err;
+}
+
+void panel_free(struct panel *panel)
+{
+	for (size_t i = 0; i < panel->lines.count; i++)
+		free(panel->lines.items[i].text);
+	VEC_FREE(&panel->lines);
+}
+
+struct panel_text panel_safe(const char *text, size_t most)
+{
+	static const char cut_mark[] = "...";
+	struct panel_text safe;
+	size_t bytes = strlen(text_for_terminal(safe.text, sizeof(safe.text) - 3, text));
+	size_t columns;
+
+	if (panel_fit(safe.text, bytes, most, &columns) < bytes)
+		memcpy(safe.text + panel_fit(safe.text, bytes, max_u64(most, 4) - 3, &columns),
+		       cut_mark, sizeof(cut_mark));
+	return safe;
+}
+
+struct panel_text panel_graph(const float *values, size_t count, size_t columns, double top)
+{
+	static const char *const bars[2][9] = {
+		{ "_", ".", ".", ":", "-", "=", "+", "*", "#" },
+		{ "_", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+	};
+	const char *const *bar = bars[panel_is_unicode()];
+	size_t shown = min_u64(count, columns = min_u64(columns, PANEL_MAX_GRAPH));
+	struct panel_text graph;
+	char *end = graph.text;
+	double most = top;
+
+	for (size_t i = count - shown; !top && i < count; i++)
+		most = fmax(most, values[i]);
+	memset(end, ' ', columns - shown);
+	end += columns - shown;
+	*end = '\0';
+	for (size_t i = count - shown; i < count; i++)
+		end = stpcpy(end,
+			     bar[values[i] > 0 ? (int)ceil(fmin(values[i] / most, 1) * 8) : 0]);
+	return graph;
+}
+
+struct units_text panel_age(const struct live_snapshot *snapshot, uint64_t since_ns)
+{
+	uint64_t age_ns = live_age_ns(snapshot, since_ns);
+
+	return age_ns == LIVE_UNKNOWN ? (struct units_text){ "unknown" } : units_duration(age_ns);
+}
+
+struct panel_text panel_amount(double amount)
+{
+	const char *prefix = " kMGTPEZ";
+	struct panel_text shown;
+
+	for (; amount >= 999.5 && prefix[1]; prefix++)
+		amount /= 1000;
+	snprintf(shown.text, sizeof(shown.text), "%.*f%.*s",
+		 amount > 0 ? (amount < 9.995) + (amount < 99.95) : 0, amount, *prefix != ' ',
+		 prefix);
+	return shown;
+}
