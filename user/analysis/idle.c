@@ -9,6 +9,7 @@
 
 /* Keeps the work for each gap constant. What lies further back counts as waiting on a task. */
 #define MAX_EDGES 16
+#define PREFETCH_STEPS 24
 #define SHORT_GAP_NS (100 * NS_PER_US)
 
 struct interval {
@@ -38,6 +39,7 @@ static int add_backlog(struct accountant *accountant, uint32_t row)
 						profile->items.items[segment.item].ready;
 		uint64_t freed = segment_at(profile, schedule->segments[i - 2]).stop;
 
+		schedule_prefetch(schedule, profile, i - PREFETCH_STEPS);
 		freed = min_u64(freed, segment.start);
 		if (ready >= freed)
 			continue;
@@ -123,6 +125,8 @@ static void explain_gap(struct accountant *accountant, uint64_t from, const stru
 	const struct profile *profile = accountant->profile;
 	const struct profile_item *item = &profile->items.items[next->item];
 
+	if ((next->wait ? next->wait->ready : item->ready) <= from)
+		return charge(accountant, IDLE_STARTING, from, next->start);
 	charge(accountant, item->creator == PROFILE_NONE ? IDLE_UNKNOWN : IDLE_NOT_CREATED, from,
 	       min_u64(item->create, profile->end));
 	accountant->next_item = next->item;
@@ -140,6 +144,7 @@ static void account_for(struct accountant *accountant, uint32_t row)
 	for (size_t i = schedule->first[row]; i < schedule->first[row + 1]; i++) {
 		struct segment segment = segment_at(profile, schedule->segments[i]);
 
+		schedule_prefetch(schedule, profile, i + PREFETCH_STEPS);
 		if (segment.start > profile->end)
 			break;
 		if (segment.start > free_at) {

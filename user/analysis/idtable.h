@@ -14,7 +14,8 @@
 
 struct idtable {
 	struct idmap pages;
-	VEC(uint32_t) slots; /* IDTABLE_NONE until set */
+	struct idmap_entry recent[64]; /* most records name events that are near each other */
+	VEC(uint32_t) slots;	       /* IDTABLE_NONE until set */
 };
 
 /* The id's slot, which never changes; IDTABLE_NONE if there is no room. */

@@ -5,6 +5,7 @@
 #include "analysis/arith.h"
 #include "analysis/loader.h"
 #include "base/diag.h"
+#include "base/huge.h"
 #include "base/progress.h"
 #include "base/units.h"
 #include "log/reader.h"
@@ -96,6 +97,9 @@ static int read_log(struct loader *loader, const char *path, struct progress *pr
 		load_record(loader, &record);
 		if (count % RECORDS_PER_TICK)
 			continue;
+		huge_prefer(loader->profile->items.items);
+		huge_prefer(loader->profile->events.items);
+		huge_prefer(loader->profile->waits.items);
 		log_reader_progress(reader, &done, &total);
 		progress_show(progress, "reading",
 			      ((double)earlier + ratio(done, total)) / (double)path_count);

@@ -193,6 +193,23 @@ static void settle_waits(struct profile *profile)
 	}
 }
 
+static int index_waits(struct profile *profile)
+{
+	size_t count = profile->items.count / PROFILE_WAIT_STRIDE + 2;
+	uint32_t wait = 0;
+
+	profile->wait_index = calloc(count, sizeof(*profile->wait_index));
+	if (!profile->wait_index)
+		return -ENOMEM;
+	for (size_t i = 0; profile->waits.count && i < count; i++) {
+		while (wait < profile->waits.count &&
+		       profile->waits.items[wait].item < i * PROFILE_WAIT_STRIDE)
+			wait++;
+		profile->wait_index[i] = wait;
+	}
+	return 0;
+}
+
 static void settle_calls(struct profile *profile)
 {
 	SORT_IF_NEEDED(&profile->calls, compare_calls);
@@ -236,6 +253,7 @@ void load_settle(struct loader *loader)
 	struct profile *profile = loader->profile;
 
 	settle_waits(profile);
+	load_fail(loader, index_waits(profile));
 	settle_calls(profile);
 	find_run(profile, true);
 	if (profile->last_item == PROFILE_NONE)

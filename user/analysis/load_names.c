@@ -7,18 +7,10 @@
 #include "analysis/arith.h"
 #include "analysis/loader.h"
 #include "base/common.h"
+#include "base/kinds.h"
 #include "log/marks.h"
 
 #define INDEX_MASK ((UINT64_C(1) << 40) - 1)
-
-static const char *const processor_kinds[LOG_PROC_KIND_COUNT] = {
-	"Thread", "GPU", "CPU", "Utility", "I/O", "Group", "Set", "OpenMP", "Python",
-};
-
-static const char *const memory_kinds[LOG_MEM_KIND_COUNT] = {
-	"Memory", "Global", "System", "Registered", "Socket", "Zero-copy",   "Framebuffer", "Disk",
-	"HDF5",	  "File",   "L3",     "L2",	    "L1",     "GPU managed", "GPU dynamic",
-};
 
 static const char *const partition_kinds[LOG_PART_OP_COUNT] = {
 	"union",	"unions",	  "union reduction",
@@ -264,7 +256,8 @@ static const char *row_name(struct loader *loader, const struct profile_row *row
 	if (row->type > PROFILE_DEVICE)
 		return on_node(loader, row->node_id, row->name);
 	return on_node(loader, row->node_id,
-		       load_text(loader, "%s %" PRIu64 "%s", processor_kinds[row->processor_kind],
+		       load_text(loader, "%s %" PRIu64 "%s",
+				 kinds_processor_name(row->processor_kind),
 				 row->processor_id & INDEX_MASK,
 				 row->type == PROFILE_DEVICE ? " device" : ""));
 }
@@ -304,9 +297,10 @@ void load_finish_names(struct loader *loader)
 	for (size_t i = 0; i < profile->memories.count; i++) {
 		struct profile_memory *memory = &profile->memories.items[i];
 
-		memory->name = on_node(loader, memory->node_id,
-				       load_text(loader, "%s %" PRIu64, memory_kinds[memory->kind],
-						 memory->id & INDEX_MASK));
+		memory->name =
+			on_node(loader, memory->node_id,
+				load_text(loader, "%s %" PRIu64, kinds_memory_name(memory->kind),
+					  memory->id & INDEX_MASK));
 	}
 	for (size_t i = 0; i < profile->rows.count; i++)
 		profile->rows.items[i].name = row_name(loader, &profile->rows.items[i]);

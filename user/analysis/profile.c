@@ -39,6 +39,7 @@ void profile_free(struct profile *profile)
 	free(profile->items.items);
 	free(profile->item_ids.items);
 	free(profile->waits.items);
+	free(profile->wait_index);
 	free(profile->calls.items);
 	free(profile->stalls.items);
 	free(profile->transfers.items);
@@ -55,14 +56,19 @@ const struct profile_wait *profile_waits(const struct profile *profile, uint32_t
 					 size_t *count)
 {
 	const struct profile_wait *waits = profile->waits.items;
-	size_t first;
+	const uint32_t *index;
+	size_t nearby;
+	size_t skipped;
 
 	*count = 0;
 	if (!(profile->items.items[item].flags & PROFILE_HAS_WAITS))
 		return waits;
-	first = COUNT_WHILE(i, profile->waits.count, waits[i].item < item);
-	*count = COUNT_FEW_WHILE(i, profile->waits.count - first, waits[first + i].item == item);
-	return waits + first;
+	index = &profile->wait_index[item / PROFILE_WAIT_STRIDE];
+	waits += index[0];
+	nearby = index[1] - index[0];
+	skipped = COUNT_WHILE(i, nearby, waits[i].item < item);
+	*count = COUNT_WHILE(i, nearby - skipped, waits[skipped + i].item == item);
+	return waits + skipped;
 }
 
 const struct profile_call *profile_stalls(const struct profile *profile, uint32_t item,
@@ -103,23 +109,6 @@ uint32_t profile_node_of(const struct profile *profile, uint32_t item)
 	const struct profile_node *nodes = profile->nodes.items;
 
 	return (uint32_t)COUNT_WHILE(i, profile->nodes.count, nodes[i].first_item <= item) - 1;
-}
-
-struct profile_cause profile_cause(const struct profile *profile, profile_ref ref)
-{
-	const struct profile_item *item;
-
-	if (ref == PROFILE_NONE)
-		return (struct profile_cause){ .item = PROFILE_NONE, .vague = true };
-	if (ref & PROFILE_EVENT) {
-		const struct profile_event *event = &profile->events.items[ref & ~PROFILE_EVENT];
-
-		return (struct profile_cause){ event->fired, event->cause, event->vague };
-	}
-	item = &profile->items.items[ref];
-	if ((item->flags & PROFILE_HAS_KERNEL) && item[1].stop > item->stop)
-		return (struct profile_cause){ .time = item[1].stop, .item = ref + 1 };
-	return (struct profile_cause){ .time = item->stop, .item = ref };
 }
 
 static size_t add_once(uint32_t *items, size_t count, uint32_t item)

@@ -21,6 +21,8 @@
 #define PROFILE_MAX_ENTRIES ((UINT32_C(1) << 30) - 1)
 #define PROFILE_MAX_KINDS ((UINT32_C(1) << 24) - 1)
 
+#define PROFILE_WAIT_STRIDE 8
+
 /* One log. */
 struct profile_node {
 	uint32_t id, node_count, process_id;
@@ -183,12 +185,13 @@ struct profile {
 	VEC(struct profile_node) nodes; /* in the order of the paths */
 	VEC(struct profile_row) rows;
 	VEC(struct profile_memory) memories;
-	VEC(struct profile_kind) kinds;		/* by type, then name */
-	VEC(struct profile_item) items;		/* in the logs' order */
-	VEC(uint64_t) item_ids;			/* each item's finish event, if `keep_ids` */
-	VEC(struct profile_wait) waits;		/* by item, then start */
-	VEC(struct profile_call) calls;		/* by item, then start, outer ones first */
-	VEC(struct profile_call) stalls;	/* time off the CPU: as calls, but never nested */
+	VEC(struct profile_kind) kinds;	 /* by type, then name */
+	VEC(struct profile_item) items;	 /* in the logs' order */
+	VEC(uint64_t) item_ids;		 /* each item's finish event, if `keep_ids` */
+	VEC(struct profile_wait) waits;	 /* by item, then start */
+	uint32_t *wait_index;		 /* the first wait of every PROFILE_WAIT_STRIDE items */
+	VEC(struct profile_call) calls;	 /* by item, then start, outer ones first */
+	VEC(struct profile_call) stalls; /* time off the CPU: as calls, but never nested */
 	VEC(struct profile_transfer) transfers; /* by item */
 	VEC(struct profile_instance) instances;
 	VEC(struct profile_loss) losses;
@@ -263,7 +266,22 @@ struct profile_cause {
 };
 
 /* The one thing that decided when `ref` fired. */
-struct profile_cause profile_cause(const struct profile *profile, profile_ref ref);
+static inline struct profile_cause profile_cause(const struct profile *profile, profile_ref ref)
+{
+	const struct profile_item *item;
+
+	if (ref == PROFILE_NONE)
+		return (struct profile_cause){ .item = PROFILE_NONE, .vague = true };
+	if (ref & PROFILE_EVENT) {
+		const struct profile_event *event = &profile->events.items[ref & ~PROFILE_EVENT];
+
+		return (struct profile_cause){ event->fired, event->cause, event->vague };
+	}
+	item = &profile->items.items[ref];
+	if ((item->flags & PROFILE_HAS_KERNEL) && item[1].stop > item->stop)
+		return (struct profile_cause){ .time = item[1].stop, .item = ref + 1 };
+	return (struct profile_cause){ .time = item->stop, .item = ref };
+}
 
 /*
  * The items whose ends or actions `ref` waits for, seen through merges, triggers and barriers, each

@@ -9,6 +9,7 @@
 
 #include "analysis/arith.h"
 #include "base/common.h"
+#include "base/huge.h"
 
 #define UNSEEN UINT64_MAX
 #define OPEN (UINT64_MAX - 1)
@@ -260,7 +261,7 @@ int replay_run(const struct profile *profile, const struct schedule *schedule,
 	struct replay replay = { .profile = profile,
 				 .mode = mode,
 				 .factors = factors,
-				 .times = reallocarray(NULL, vertices + 1, sizeof(uint64_t)) };
+				 .times = huge_calloc(vertices + 1, sizeof(uint64_t)) };
 	int err = 0;
 
 	if (!replay.times)

@@ -1,6 +1,7 @@
 #include "analysis/report.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -8,6 +9,8 @@
 #include "analysis/replay.h"
 #include "base/diag.h"
 #include "base/progress.h"
+
+#define ITEMS_WORTH_A_THREAD 20000
 
 static int add_stats(struct report *report)
 {
@@ -38,9 +41,14 @@ static int add_stats(struct report *report)
 	return err;
 }
 
-static int add_span(struct report *report)
+/* The two parts of the work that need no schedule. They fill fields of their own. */
+static void *add_stats_and_span(void *context)
 {
-	return replay_run(report->profile, NULL, REPLAY_UNLIMITED, NULL, &report->span_ns);
+	struct report *report = context;
+	int err = add_stats(report);
+
+	err = err ?: replay_run(report->profile, NULL, REPLAY_UNLIMITED, NULL, &report->span_ns);
+	return err ? NULL : report;
 }
 
 static int add_schedule(struct report *report)
@@ -103,19 +111,26 @@ static int add_rankings(struct report *report)
 
 int report_build(struct report *report, const struct profile *profile, bool progress)
 {
-	/* Those with large scratch arrays come before the schedule, which stays. */
-	static int (*const stages[])(struct report *) = {
-		add_stats, add_span, add_schedule, add_idle_times, add_blame, add_rankings,
-	};
+	static int (*const stages[])(struct report *) = { add_schedule, add_idle_times, add_blame };
 	struct progress bar;
+	pthread_t helper;
+	void *helped = NULL;
+	bool threaded;
 	int err = 0;
 
 	*report = (struct report){ .profile = profile, .length_ns = profile->end - profile->begin };
 	progress_start(&bar, progress);
+	threaded = profile->items.count >= ITEMS_WORTH_A_THREAD &&
+		   !pthread_create(&helper, NULL, add_stats_and_span, report);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(stages); i++) {
-		progress_show(&bar, "analysing", ratio(i, ARRAY_SIZE(stages)));
 		err = stages[i](report);
+		progress_show(&bar, "analysing", ratio(i + 1, ARRAY_SIZE(stages) + 1));
 	}
+	if (threaded)
+		pthread_join(helper, &helped);
+	else
+		helped = add_stats_and_span(report);
+	err = err ?: helped ? add_rankings(report) : -ENOMEM;
 	progress_stop(&bar);
 	return err ? DIAG_FAIL(-err, "out of memory; cut a window from the logs with "
 				     "`proftrace export --from --to`") :

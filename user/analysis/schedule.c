@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/huge.h"
 
 static uint64_t start_of(const struct profile *profile, uint32_t number)
 {
@@ -48,17 +49,6 @@ int segments_sort(const struct profile *profile, uint32_t *numbers, size_t count
 	return 0;
 }
 
-static uint32_t row_of(const struct profile *profile, uint32_t number)
-{
-	uint32_t item = number < profile->items.count ?
-				number :
-				profile->waits.items[number - profile->items.count].item;
-
-	return profile_item_type(profile, item) == PROFILE_IMPLICIT ?
-		       PROFILE_NONE :
-		       profile->items.items[item].row;
-}
-
 static uint64_t pool_key(const struct profile_row *row)
 {
 	return (uint64_t)row->node_id << 16 | row->processor_kind << 8 | row->type;
@@ -95,28 +85,66 @@ static int find_pools(struct schedule *schedule, const struct profile *profile)
 	return 0;
 }
 
-int schedule_build(struct schedule *schedule, const struct profile *profile)
+/* A row while its segments are dealt out to it. */
+struct pile {
+	size_t next;
+	uint64_t earliest_next; /* the start that keeps it in order */
+	bool unsorted;
+};
+
+static void deal(struct schedule *schedule, struct pile *pile, uint32_t number, uint64_t start)
 {
-	size_t count = segment_count(profile);
-	size_t *first = calloc(profile->rows.count + 2, sizeof(*first));
-	uint32_t *segments = reallocarray(NULL, count + 1, sizeof(*segments));
-	uint32_t row;
+	schedule->segments[pile->next++] = number;
+	pile->unsorted |= start < pile->earliest_next;
+	pile->earliest_next = start + 1;
+}
+
+/* A counting sort by row. Most rows come out in order of time as well. */
+static int fill_rows(struct schedule *schedule, const struct profile *profile, struct pile *piles)
+{
+	const struct profile_item *items = profile->items.items;
+	const struct profile_wait *waits = profile->waits.items;
+	size_t *first = schedule->first;
 	int err = 0;
 
-	*schedule = (struct schedule){ .segments = segments, .first = first };
-	if (!first || !segments)
-		return -ENOMEM;
-	/* A counting sort, whose cursors end up where the next rows begin. */
-	for (uint32_t i = 0; i < count; i++)
-		if ((row = row_of(profile, i)) != PROFILE_NONE)
-			first[row + 2]++;
-	for (size_t i = 0; i < profile->rows.count; i++)
-		first[i + 2] += first[i + 1];
-	for (uint32_t i = 0; i < count; i++)
-		if ((row = row_of(profile, i)) != PROFILE_NONE)
-			segments[first[row + 1]++] = i;
+	for (uint32_t i = 0; i < profile->items.count; i++)
+		first[items[i].row + 1] += profile_item_type(profile, i) != PROFILE_IMPLICIT;
+	for (size_t i = 0; i < profile->waits.count; i++)
+		first[items[waits[i].item].row + 1] +=
+			profile_item_type(profile, waits[i].item) != PROFILE_IMPLICIT;
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		piles[i].next = first[i];
+		first[i + 1] += first[i];
+	}
+	for (uint32_t i = 0, wait = 0; i < profile->items.count; i++) {
+		bool dealt = profile_item_type(profile, i) != PROFILE_IMPLICIT;
+
+		if (dealt)
+			deal(schedule, &piles[items[i].row], i, items[i].start);
+		for (; wait < profile->waits.count && waits[wait].item == i; wait++)
+			if (dealt)
+				deal(schedule, &piles[items[i].row], profile->items.count + wait,
+				     waits[wait].stop);
+	}
 	for (size_t i = 0; !err && i < profile->rows.count; i++)
-		err = segments_sort(profile, &segments[first[i]], first[i + 1] - first[i]);
+		if (piles[i].unsorted)
+			err = segments_sort(profile, &schedule->segments[first[i]],
+					    first[i + 1] - first[i]);
+	return err;
+}
+
+int schedule_build(struct schedule *schedule, const struct profile *profile)
+{
+	struct pile *piles = calloc(profile->rows.count + 1, sizeof(*piles));
+	int err;
+
+	*schedule = (struct schedule){
+		.segments = huge_calloc(segment_count(profile) + 1, sizeof(*schedule->segments)),
+		.first = calloc(profile->rows.count + 1, sizeof(*schedule->first)),
+	};
+	err = piles && schedule->segments && schedule->first ? fill_rows(schedule, profile, piles) :
+							       -ENOMEM;
+	free(piles);
 	return err ? err : find_pools(schedule, profile);
 }
 

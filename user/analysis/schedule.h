@@ -53,6 +53,16 @@ struct schedule {
 	VEC(struct schedule_pool) pools;
 };
 
+/* A row's items lie far apart in memory, so a pass over it asks for them a few steps ahead. */
+static inline void schedule_prefetch(const struct schedule *schedule, const struct profile *profile,
+				     size_t at)
+{
+	if (at < segment_count(profile) && schedule->segments[at] < profile->items.count) {
+		__builtin_prefetch(&profile->items.items[schedule->segments[at]].create);
+		__builtin_prefetch(&profile->items.items[schedule->segments[at]].precondition);
+	}
+}
+
 int schedule_build(struct schedule *schedule, const struct profile *profile);
 void schedule_free(struct schedule *schedule);
 

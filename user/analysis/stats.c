@@ -4,6 +4,7 @@
 
 #include "analysis/arith.h"
 #include "base/common.h"
+#include "base/huge.h"
 
 void stats_visit_stalls(const struct profile *profile, uint32_t item, uint64_t from, uint64_t to,
 			stall_visitor *visit, void *context)
@@ -179,7 +180,8 @@ static int count_samples(struct stats *stats, const struct profile *profile,
 static int count_kinds(struct stats *stats, const struct profile *profile, unsigned int flags)
 {
 	struct samples samples = {
-		.values = calloc(profile->items.count + profile->calls.count + 1, sizeof(uint64_t)),
+		.values = huge_calloc(profile->items.count + profile->calls.count + 1,
+				      sizeof(uint64_t)),
 		.first = calloc(profile->kinds.count + 1, sizeof(size_t)),
 		.next = calloc(profile->kinds.count + 1, sizeof(size_t)),
 	};

@@ -1,0 +1,10 @@
+# Programs that the tests and benchmarks of `report` and `diff` need.
+
+TEST_PROGRAMS += $(BUILD)/bench/stencil_log
+BENCH_PROGRAMS += $(BUILD)/bench/stencil_log
+
+$(BUILD)/bench/stencil_log: $(BUILD)/obj/tools/bench/stencil_log.o $(BUILD)/core.a
+	@mkdir -p $(@D)
+	$(CC) $(TRACER_CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBS) -o $@
+
+-include $(BUILD)/obj/tools/bench/stencil_log.d
