@@ -1,0 +1,93 @@
+#include "export/job_rewrite.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/diag.h"
+#include "log/reader.h"
+#include "log/rewrite.h"
+
+/* A log that does not say is taken to be the node of its place among the arguments. */
+static int read_node(const char *log, uint64_t *node)
+{
+	struct log_reader *reader;
+	struct log_record record;
+	int err = log_reader_open(&reader, log, 0);
+
+	if (err)
+		return err;
+	while ((err = log_reader_next(reader, &record)) > 0 && record.type != LOG_MACHINE)
+		;
+	if (err > 0)
+		*node = record.machine.node_id;
+	log_reader_close(reader);
+	return err < 0 ? err : 0;
+}
+
+static int name_output(const struct job *job, size_t index, unsigned int version,
+		       char path[PATH_MAX])
+{
+	const char *pattern = job->options->output;
+	const char *mark = pattern ? strchr(pattern, '%') : NULL;
+	uint64_t node = index;
+	char text[32];
+	int err;
+
+	if (!pattern) {
+		snprintf(text, sizeof(text), "%s%s%.0u.gz",
+			 job_has_window(job->options) ? ".window" :
+			 version		      ? "" :
+							".copy",
+			 version ? ".v" : "", version);
+		return job_default_path(path, job->logs[index], text);
+	}
+	err = mark ? read_node(job->logs[index], &node) : 0;
+	snprintf(text, sizeof(text), "%" PRIu64, node);
+	if (!err && snprintf(path, PATH_MAX, "%.*s%s%s", (int)strcspn(pattern, "%"), pattern,
+			     mark ? text : "", mark ? mark + 1 : "") >= PATH_MAX)
+		return DIAG_FAIL(ENAMETOOLONG, "the name given to -o is too long; shorten it");
+	return err;
+}
+
+static int add_output(struct job *job, unsigned int version, char **outputs, size_t index)
+{
+	int err = name_output(job, index, version, job->path);
+
+	err = err ? err : job_check_output(job, job->path);
+	for (size_t i = 0; i < index && !err; i++)
+		if (!strcmp(outputs[i], job->path))
+			err = DIAG_FAIL(EEXIST,
+					"%s and %s would both become %s; for the logs of one run, "
+					"put %% for the node in -o, as in -o 'new_%%.gz'",
+					job->logs[i], job->logs[index], job->path);
+	if (err)
+		return err;
+	outputs[index] = strdup(job->path);
+	return outputs[index] ? 0 : -ENOMEM;
+}
+
+int job_rewrite(struct job *job, unsigned int version)
+{
+	char **outputs = calloc(job->log_count, sizeof(*outputs));
+	const struct log_rewrite rewrite = {
+		.inputs = job->logs,
+		.outputs = (const char *const *)outputs,
+		.count = job->log_count,
+		.force = job->options->force,
+		.version = version,
+		.window = job_has_window(job->options),
+		.from_ns = job->options->from_ns,
+		.to_ns = job->options->to_ns == JOB_NO_END ? 0 : job->options->to_ns,
+	};
+	int err = outputs ? 0 : -ENOMEM;
+
+	for (size_t i = 0; i < job->log_count && !err; i++)
+		err = add_output(job, version, outputs, i);
+	if (!err && log_rewrite(&rewrite))
+		err = JOB_REPORTED;
+	for (size_t i = 0; outputs && i < job->log_count; i++)
+		free(outputs[i]);
+	free(outputs);
+	return err;
+}
