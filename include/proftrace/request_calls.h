@@ -30,37 +30,40 @@ PROFTRACE_API uint32_t proftrace_measurements_of(enum proftrace_subject subject)
 PROFTRACE_RARE int proftrace_desk_open(void)
 {
 	struct proftrace_desk *desk = &proftrace_desk_v1;
-	struct proftrace_watch **buckets;
+	struct proftrace_desk_room *room;
 
 	if (!PROFTRACE_LOAD(desk->registered) && pthread_atfork(NULL, NULL, proftrace_desk_on_fork))
 		return -ENOMEM;
 	PROFTRACE_STORE(desk->registered, 1);
-	buckets = (struct proftrace_watch **)__builtin_calloc(PROFTRACE_WATCH_BUCKETS,
-							      sizeof(*buckets));
-	if (!buckets)
+	room = (struct proftrace_desk_room *)__builtin_calloc(1, sizeof(*room));
+	if (!room)
 		return -ENOMEM;
 	PROFTRACE_RELEASE(proftrace_state_v1.observer, &proftrace_request_observer);
-	if (!PROFTRACE_SWAP_IF(desk->buckets, NULL, buckets))
-		__builtin_free(buckets);
+	if (!PROFTRACE_SWAP_IF(desk->room, NULL, room))
+		__builtin_free(room);
 	return 0;
 }
 
-PROFTRACE_API int proftrace_desk_accept(struct proftrace_ticket *ticket)
+/* A blank ticket, or NULL. The lock is held, but is given up around malloc. */
+PROFTRACE_API struct proftrace_ticket *proftrace_ticket_new(size_t user_bytes)
 {
-	struct proftrace_desk *desk = &proftrace_desk_v1;
-	int full;
+	struct proftrace_ticket *ticket =
+		user_bytes <= PROFTRACE_STOCK_USER_BYTES ? proftrace_stock_take() : NULL;
+	size_t ticket_bytes = sizeof(*ticket);
+	uint8_t from_stock = ticket != NULL;
 
-	proftrace_desk_lock();
-	full = desk->unanswered + desk->queued >= PROFTRACE_MAX_REQUESTS;
-	if (!full) {
-		proftrace_watch_start(ticket, PROFTRACE_ROLE_SUBJECT, ticket->response.id);
-		if (!desk->unanswered++)
-			proftrace_set_observed(1);
+	if (!ticket) {
+		proftrace_desk_unlock();
+		ticket = (struct proftrace_ticket *)__builtin_malloc(ticket_bytes + user_bytes);
+		proftrace_desk_lock();
 	}
-	proftrace_desk_unlock();
-	if (full)
-		__builtin_free(ticket);
-	return full ? -EAGAIN : 0;
+	if (ticket) {
+		/* Told the size, gcc would use a string instruction that is slow to start. */
+		__asm__("" : "+r"(ticket_bytes));
+		__builtin_memset(ticket, 0, ticket_bytes);
+		ticket->from_stock = from_stock;
+	}
+	return ticket;
 }
 
 PROFTRACE_OUT_OF_LINE int proftrace_make_request(enum proftrace_subject subject, uint64_t id,
@@ -68,22 +71,25 @@ PROFTRACE_OUT_OF_LINE int proftrace_make_request(enum proftrace_subject subject,
 						 const void *user_data, size_t user_bytes)
 {
 	uint32_t possible = proftrace_measurements_of(subject);
+	struct proftrace_desk *desk = &proftrace_desk_v1;
 	struct proftrace_ticket *ticket;
-	size_t ticket_bytes = sizeof(*ticket);
 
 	if (!possible || !id || !callback || (measurements & ~PROFTRACE_MEASURE_ALL) ||
 	    (user_bytes && !user_data))
 		return -EINVAL;
 	if (user_bytes > PROFTRACE_MAX_USER_BYTES)
 		return -E2BIG;
-	if (!PROFTRACE_ACQUIRE(proftrace_desk_v1.buckets) && proftrace_desk_open())
+	if (!PROFTRACE_ACQUIRE(proftrace_desk_v1.room) && proftrace_desk_open())
 		return -ENOMEM;
-	ticket = (struct proftrace_ticket *)__builtin_malloc(sizeof(*ticket) + user_bytes);
-	if (!ticket)
-		return -ENOMEM;
-	/* Told the size, gcc would use a string instruction that is slow to start. */
-	__asm__("" : "+r"(ticket_bytes));
-	__builtin_memset(ticket, 0, ticket_bytes);
+	proftrace_desk_lock();
+	ticket = proftrace_ticket_new(user_bytes);
+	if (!ticket || desk->unanswered + desk->queued >= PROFTRACE_MAX_REQUESTS) {
+		int err = ticket ? -EAGAIN : -ENOMEM;
+
+		proftrace_desk_unlock();
+		proftrace_ticket_free(&ticket);
+		return err;
+	}
 	ticket->response.id = id;
 	ticket->response.subject = subject;
 	ticket->response.requested = measurements;
@@ -92,7 +98,11 @@ PROFTRACE_OUT_OF_LINE int proftrace_make_request(enum proftrace_subject subject,
 		ticket->response.user_data = __builtin_memcpy(ticket + 1, user_data, user_bytes);
 	ticket->wanted = measurements & possible;
 	ticket->callback = callback;
-	return proftrace_desk_accept(ticket);
+	proftrace_watch_start(ticket, PROFTRACE_ROLE_SUBJECT, id);
+	if (!desk->unanswered++)
+		proftrace_set_observed(1);
+	proftrace_desk_unlock();
+	return 0;
 }
 
 PROFTRACE_API int proftrace_request(enum proftrace_subject subject, uint64_t id,
@@ -111,13 +121,6 @@ PROFTRACE_OUT_OF_LINE struct proftrace_ticket *proftrace_next_response(void)
 	ticket = proftrace_desk_take();
 	proftrace_desk_unlock();
 	return ticket;
-}
-
-PROFTRACE_API void proftrace_ticket_free(struct proftrace_ticket **ticket)
-{
-	if (*ticket)
-		__builtin_free((*ticket)->list);
-	__builtin_free(*ticket);
 }
 
 /* One at a time, so that a callback that throws, forks or polls loses or repeats no other. */
@@ -147,7 +150,7 @@ PROFTRACE_OUT_OF_LINE int proftrace_desk_sleep(uint64_t most_ns)
 	int expected;
 	int sleeps;
 
-	if (!PROFTRACE_ACQUIRE(desk->buckets))
+	if (!PROFTRACE_ACQUIRE(desk->room))
 		return 0;
 	proftrace_desk_lock();
 	expected = desk->unanswered || desk->queued;
@@ -189,7 +192,7 @@ PROFTRACE_OUT_OF_LINE size_t proftrace_desk_count(void)
 
 PROFTRACE_API size_t proftrace_outstanding_requests(void)
 {
-	return PROFTRACE_ACQUIRE(proftrace_desk_v1.buckets) ? proftrace_desk_count() : 0;
+	return PROFTRACE_ACQUIRE(proftrace_desk_v1.room) ? proftrace_desk_count() : 0;
 }
 
 PROFTRACE_RARE void proftrace_desk_clear(void)
@@ -200,7 +203,8 @@ PROFTRACE_RARE void proftrace_desk_clear(void)
 	proftrace_desk_lock();
 	ticket = desk->last;
 	for (size_t i = 0; desk->unanswered && i < PROFTRACE_WATCH_BUCKETS; i++)
-		for (struct proftrace_watch *watch = desk->buckets[i]; watch; watch = watch->next)
+		for (struct proftrace_watch *watch = desk->room->buckets[i]; watch;
+		     watch = watch->next)
 			if (!watch->ticket->outcome)
 				proftrace_answer(watch->ticket, PROFTRACE_STATUS_ABANDONED, NULL);
 	while ((ticket = proftrace_desk_after(ticket)))
@@ -210,7 +214,7 @@ PROFTRACE_RARE void proftrace_desk_clear(void)
 
 PROFTRACE_API void proftrace_abandon_requests(void)
 {
-	if (PROFTRACE_ACQUIRE(proftrace_desk_v1.buckets))
+	if (PROFTRACE_ACQUIRE(proftrace_desk_v1.room))
 		proftrace_desk_clear();
 }
 

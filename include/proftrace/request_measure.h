@@ -312,7 +312,7 @@ PROFTRACE_API uint32_t proftrace_measure_awaited(struct proftrace_watch *watch,
 
 PROFTRACE_OUT_OF_LINE void proftrace_tell_watches(uint64_t id, struct proftrace_news *news)
 {
-	struct proftrace_watch *watch = proftrace_desk_v1.buckets[proftrace_watch_bucket(id)];
+	struct proftrace_watch *watch = proftrace_desk_v1.room->buckets[proftrace_watch_bucket(id)];
 
 	for (struct proftrace_watch *next; watch; watch = next) {
 		struct proftrace_ticket *ticket = watch->ticket;
@@ -335,12 +335,12 @@ PROFTRACE_OUT_OF_LINE void proftrace_tell_watches(uint64_t id, struct proftrace_
 /* The module's observer. Every probe that it hears of has its subject as the first argument. */
 PROFTRACE_OUT_OF_LINE void proftrace_request_observer(uint32_t probe, const uint64_t *arguments)
 {
-	struct proftrace_watch **buckets = PROFTRACE_ACQUIRE(proftrace_desk_v1.buckets);
+	struct proftrace_desk_room *room = PROFTRACE_ACQUIRE(proftrace_desk_v1.room);
 	struct proftrace_news news = { probe, arguments, 0 };
 	struct proftrace_ticket *ticket;
 	uint64_t failed = 0;
 
-	if (!buckets || !PROFTRACE_LOAD(buckets[proftrace_watch_bucket(arguments[0])]) ||
+	if (!room || !PROFTRACE_LOAD(room->buckets[proftrace_watch_bucket(arguments[0])]) ||
 	    proftrace_at_desk_v1)
 		return;
 	proftrace_desk_lock();

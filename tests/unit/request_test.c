@@ -385,11 +385,11 @@ static void only_the_parent_answers_after_a_fork(void **state)
 	ask(1, PROFTRACE_TASK, 2, STATUS);
 	run_task(2);
 	/* As if another thread were in the middle of a request. */
-	pthread_mutex_lock(&proftrace_desk_v1.lock);
+	proftrace_desk_v1.lock = 1;
 	child = fork();
 	if (!child)
 		_exit(child_starts_afresh() || got[0].count || got[1].count);
-	pthread_mutex_unlock(&proftrace_desk_v1.lock);
+	proftrace_desk_v1.lock = 0;
 	assert_int_equal(waitpid(child, &status, 0), child);
 	assert_int_equal(status, 0);
 	run_task(1);

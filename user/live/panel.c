@@ -186,9 +186,10 @@ struct panel_text panel_safe(const char *text, size_t most)
 
 struct panel_text panel_graph(const float *values, size_t count, size_t columns, double top)
 {
-	static const char *const bars[2][9] = {
-		{ "_", ".", ".", ":", "-", "=", "+", "*", "#" },
-		{ "_", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+	/* No full block, which would run into the graph on the line above. */
+	static const char *const bars[2][8] = {
+		{ "_", ".", ":", "-", "=", "+", "*", "#" },
+		{ "_", "▁", "▂", "▃", "▄", "▅", "▆", "▇" },
 	};
 	const char *const *bar = bars[panel_is_unicode()];
 	size_t shown = min_u64(count, columns = min_u64(columns, PANEL_MAX_GRAPH));
@@ -198,12 +199,12 @@ struct panel_text panel_graph(const float *values, size_t count, size_t columns,
 
 	for (size_t i = count - shown; !top && i < count; i++)
 		most = fmax(most, values[i]);
-	memset(end, ' ', columns - shown);
-	end += columns - shown;
-	*end = '\0';
+
 	for (size_t i = count - shown; i < count; i++)
 		end = stpcpy(end,
-			     bar[values[i] > 0 ? (int)ceil(fmin(values[i] / most, 1) * 8) : 0]);
+			     bar[values[i] > 0 ? (int)ceil(fmin(values[i] / most, 1) * 7) : 0]);
+	memset(end, ' ', columns - shown);
+	end[columns - shown] = '\0';
 	return graph;
 }
 
@@ -222,7 +223,7 @@ struct panel_text panel_amount(double amount)
 	for (; amount >= 999.5 && prefix[1]; prefix++)
 		amount /= 1000;
 	snprintf(shown.text, sizeof(shown.text), "%.*f%.*s",
-		 amount > 0 ? (amount < 9.995) + (amount < 99.95) : 0, amount, *prefix != ' ',
-		 prefix);
+		 amount > floor(amount) || *prefix != ' ' ? (amount < 9.995) + (amount < 99.95) : 0,
+		 amount, *prefix != ' ', prefix);
 	return shown;
 }

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "analysis/words.h"
 #include "live/panel.h"
 #include "live/status.h"
 
@@ -9,11 +10,6 @@
 struct label {
 	char text[sizeof(struct panel_text) + 32];
 };
-
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
 
 static struct label task_label(const struct live_status *status, const struct live_task *task)
 {
@@ -65,9 +61,9 @@ static void show_verdict(struct panel *panel, const struct live_status *status)
 		panel_line(panel, PANEL_WARNING, "It has just exited. This is its last state.");
 	else if (ended || waits)
 		panel_line(panel, PANEL_PLAIN,
-			   "It is moving: %" PRIu64 " task%s ended and %" PRIu64
-			   " wait%s began in the %s that it was watched.",
-			   ended, plural(ended), waits, plural(waits),
+			   "It is moving: %s ended and %s began in the %s that it was watched.",
+			   words_of(ended, "task", "tasks").text,
+			   words_of(waits, "wait", "waits").text,
 			   units_duration(status->watched_ns).text);
 	else
 		panel_line(panel, PANEL_PLAIN, "No task ended in the %s that it was watched.",

@@ -12,6 +12,7 @@
 #include "live/tracing.h"
 
 #define TRACER_LINES_SHOWN 6U
+#define FIRST_INTERVAL_NS (250 * NS_PER_MS)
 #define ESCAPE_KEY 27
 
 enum colour {
@@ -266,6 +267,7 @@ int live_top_screen(struct live_watch *watch)
 		return DIAG_FAIL(ENOTTY,
 				 "cannot draw on a terminal of type '%s'; set TERM, or use --once",
 				 getenv("TERM") ?: "");
+	live_watch_hurry(watch, FIRST_INTERVAL_NS);
 	err = interact(&screen);
 	endwin();
 	delscreen(terminal);

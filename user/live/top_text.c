@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/words.h"
 #include "base/units.h"
 #include "live/top.h"
 
@@ -88,11 +89,12 @@ static void show_totals(struct panel *panel, const struct live_meter *meter)
 	else if (!target->blocks.count)
 		panel_line(panel, PANEL_WARNING, "It now runs a program that has fired no probe.");
 	panel_warn_of_gaps(panel, &meter->snapshot);
-	panel_paragraph(panel, PANEL_PLAIN,
-			"In all: %" PRIu64 " tasks, %" PRIu64 " waits, %" PRIu64
-			" effects, %" PRIu64 " ranges, %" PRIu64 " frames",
-			counts[LIVE_TASKS], counts[LIVE_WAITS], counts[LIVE_EFFECTS],
-			counts[LIVE_RANGES], counts[LIVE_FRAMES]);
+	panel_paragraph(panel, PANEL_PLAIN, "In all: %s, %s, %s, %s, %s",
+			words_of(counts[LIVE_TASKS], "task", "tasks").text,
+			words_of(counts[LIVE_WAITS], "wait", "waits").text,
+			words_of(counts[LIVE_EFFECTS], "effect", "effects").text,
+			words_of(counts[LIVE_RANGES], "range", "ranges").text,
+			words_of(counts[LIVE_FRAMES], "frame", "frames").text);
 }
 
 static int compare_floats(const void *a, const void *b)
@@ -118,13 +120,17 @@ static void show_series(struct panel *panel, const char *name, const float *valu
 
 	if (!count)
 		return;
+	if (count > columns) {
+		values += count - columns;
+		count = columns;
+	}
 	memcpy(sorted, values, count * sizeof(*values));
 	qsort(sorted, count, sizeof(*sorted), compare_floats);
 	panel_line(panel, PANEL_PLAIN, "%s\t%s\t%s\t%s\t%s", name,
 		   shown_as(values[count - 1], is_time).text,
 		   shown_as(sorted[count / 2], is_time).text,
 		   shown_as(sorted[count - 1], is_time).text,
-		   panel_graph(values, count, min_u64(columns, count), 0).text);
+		   panel_graph(values, count, count, 0).text);
 }
 
 static void show_histories(struct panel *panel, const struct live_meter *meter)
@@ -182,20 +188,20 @@ static void show_processors(struct panel *panel, const struct live_meter *meter)
 		if (!any) {
 			panel_gap(panel);
 			panel_line(panel, PANEL_HEADING,
-				   "PROCESSOR\tTASKS/S\t~BUSY\t~HISTORY\tBLOCKED\tRUNNING");
+				   "PROCESSOR\tTASKS/S\t~BUSY\t~HISTORY\tRUNNING\tBLOCKED\tNOW");
 		}
 		any = true;
 		if (row->running)
 			kind = live_kind_name(&meter->target, row->running_kind);
-		panel_line(panel, PANEL_PLAIN, "%s\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64 " %s",
+		panel_line(panel, PANEL_PLAIN, "%s\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%s",
 			   live_processor_name(&meter->target, row->proc, row->tid).text,
 			   rate(meter, row->tasks_per_second).text,
 			   percent(meter, row->utilisation).text,
-			   graph(&row->history, widened(panel, 12, 40), 1).text, row->blocked,
-			   row->running, panel_safe(kind.text, widened(panel, 28, 80)).text);
+			   graph(&row->history, widened(panel, 12, 40), 1).text, row->running,
+			   row->blocked, panel_safe(kind.text, widened(panel, 20, 80)).text);
 	}
 	if (any)
-		panel_align(panel, "lrrlrl");
+		panel_align(panel, "lrrlrrl");
 }
 
 static void show_memories(struct panel *panel, const struct live_meter *meter)

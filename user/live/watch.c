@@ -164,6 +164,11 @@ int live_watch_step(struct live_watch *watch)
 	return report(err);
 }
 
+void live_watch_hurry(struct live_watch *watch, uint64_t ns)
+{
+	watch->read_due_ns = min_u64(watch->read_due_ns, clock_ns(CLOCK_MONOTONIC) + ns);
+}
+
 struct timespec live_watch_pause(const struct live_watch *watch)
 {
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);

@@ -18,6 +18,8 @@ int live_watch_open(struct live_watch *watch, const uint64_t *pids, size_t count
 		    uint64_t interval_ns);
 /* Does what is due. Returns 1 if an interval has ended, 0 if not, or a negative errno. */
 int live_watch_step(struct live_watch *watch);
+/* Ends the current interval within `ns`. */
+void live_watch_hurry(struct live_watch *watch, uint64_t ns);
 /* How long until there is something to do. */
 struct timespec live_watch_pause(const struct live_watch *watch);
 /* Whether all the named processes have exited. */
