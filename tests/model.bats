@@ -35,7 +35,7 @@ assert_flat() {
 
 @test "legion_prof finds every cause after a late attach, or with classes off" {
 	judge_ordeal judge window 1 3 4
-	judge_ordeal judge classes 1 4 30
+	judge_ordeal judge classes 1 4 14
 }
 
 @test "legion_prof opens the logs of garbage, of evictions and of one node alone" {

@@ -12,7 +12,8 @@ struct instance {
 	struct origin origin;
 	struct node *gate; /* while it is deferred */
 	unsigned int marks;
-	bool used; /* other records name it, so every tail must have it */
+	bool deferred; /* the log takes one instance_ready */
+	bool used;     /* other records name it, so every tail must have it */
 };
 
 /* Instance 0 is a placeholder like any other, under a key that the map takes. */
@@ -88,7 +89,7 @@ void instance_create(struct model *model, const struct event *event)
 		model_ignore(model, event);
 		return;
 	}
-	if (instance && !(instance->marks & LOG_MARK_BEGAN_EARLIER && !instance->gate &&
+	if (instance && !(instance->marks & LOG_MARK_BEGAN_EARLIER && !instance->deferred &&
 			  instance->name.mem_id == machine_memory_id(model, event->args[1]))) {
 		model->repairs.cut_short += !invented;
 		finish(model, instance, invented ? 0 : LOG_MARK_END_LOST);
@@ -126,7 +127,7 @@ void instance_ready(struct model *model, const struct event *event)
 
 	if (!instance && event->args[0])
 		instance = add(model, event->args[0], 0, LOG_MARK_INVENTED);
-	if (!instance || instance->gate) {
+	if (!instance || instance->deferred) {
 		model_ignore(model, event);
 		return;
 	}
@@ -135,7 +136,7 @@ void instance_ready(struct model *model, const struct event *event)
 			 LOG_INST_READY);
 	if (!gate)
 		return;
-	instance->used = true;
+	instance->used = instance->deferred = true;
 	instance->gate = gate->node;
 	gate->instance = instance;
 	gate_add_input(model, gate, event->args[2]);

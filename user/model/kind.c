@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 
+#define LEAST_LIMIT 16 /* the model's own kinds count too */
 #define TASK_ID_MASK 0x7fffffffU
 
 static struct kind *add(struct model *model, uint64_t number)
@@ -30,7 +31,8 @@ static struct kind *add(struct model *model, uint64_t number)
 
 static bool is_full(const struct model *model)
 {
-	return max_u64(model->kinds.count, model->kinds_in_log.count) >= model->limits.open;
+	return max_u64(model->kinds.count, model->kinds_in_log.count) >=
+	       max_u64(model->limits.open, LEAST_LIMIT);
 }
 
 struct kind *kind_find(struct model *model, uint64_t number)

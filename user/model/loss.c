@@ -59,16 +59,13 @@ static void show(struct model *model, struct thread *thread, struct loss loss)
 
 static void cut_ranges(struct model *model, struct task *task)
 {
-	enum task_state state = task->state;
-
-	if (!task->timeline || !task->timeline->ranges.count)
+	if (!task->timeline)
 		return;
 	model->now_ns += call_began_now(model, task);
-	/* A range holds the whole of a wait or none of it, so the wait is split. */
-	wait_close(model, task, model->now_ns, false);
-	call_cut_ranges(model, task, model->now_ns, LOG_MARK_END_LOST);
-	if (state == TASK_SUSPENDED)
-		wait_suspend(model, task, model->now_ns);
+	/* A range holds the whole of a wait or none of it. */
+	call_cut_ranges(model, task,
+			task->state == TASK_RUNNING ? model->now_ns : task->timeline->wait_start_ns,
+			LOG_MARK_END_LOST);
 }
 
 void loss_record(struct model *model, const struct event *event)

@@ -91,12 +91,16 @@ static bool is_elsewhere(const struct model *model, uint64_t id, uint64_t shape)
 	return model->many_nodes && id >> 56 == shape >> 56 && log_owner_node(id) != model->node;
 }
 
+/* After an exec, an id keeps its row or memory unless the new program gives it another kind. */
 void machine_processor(struct model *model, const struct event *event)
 {
 	struct row *row;
 
 	if (is_elsewhere(model, event->args[0], log_proc_id(0, 0)))
 		return;
+	row = idmap_pointer(&model->rows, event->args[0]);
+	if (row && row->kind != event->args[1] && model->exec_ns > model->start_ns)
+		idmap_remove(&model->rows, event->args[0]);
 	row = machine_row(model, event->args[0]);
 	if (!row || event->args[1] >= LOG_PROC_KIND_COUNT)
 		model->repairs.ignored++;
@@ -160,6 +164,9 @@ void machine_memory(struct model *model, const struct event *event)
 
 	if (is_elsewhere(model, event->args[0], log_mem_id(0, 0)))
 		return;
+	memory = idmap_pointer(&model->memories, event->args[0]);
+	if (memory && memory->kind != event->args[1] && model->exec_ns > model->start_ns)
+		idmap_remove(&model->memories, event->args[0]);
 	memory = find_memory(model, event->args[0]);
 	if (!memory || !known_kind)
 		model->repairs.ignored++;

@@ -53,6 +53,12 @@ static void close_everything(struct model *model)
 {
 	const int *error = &model->sink->error;
 
+	for (struct node *node = QUEUE_FIRST(&model->tasks, struct node); node;
+	     node = QUEUE_NEXT(node))
+		task_prepare_cut(model, node->task);
+	for (struct thread *thread = QUEUE_FIRST(&model->threads, struct thread); thread;
+	     thread = QUEUE_NEXT(thread))
+		thread_cut_stack(model, thread, LOG_MARK_CUT_SHORT);
 	while (model->tasks.count && !*error)
 		cut_oldest_task(model);
 	while (model->effects.count && !*error)
@@ -78,8 +84,6 @@ static void handle_exec(struct model *model, const struct event *event)
 	kind_forget_all(model);
 	history_clear(&model->fired);
 	history_clear(&model->destroyed);
-	idmap_free(&model->rows);
-	idmap_free(&model->memories);
 	idmap_free(&model->barriers);
 	pool_free(&model->barrier_pool);
 	model->exec_ns = model->now_ns;

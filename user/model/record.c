@@ -50,7 +50,7 @@ static struct task_writer write_task(struct model *model, struct task *task, uin
 	if (node->has_ready) {
 		ready_ns = clamp_u64(node->ready_ns, creator ? create_ns : 0, start_ns);
 		create_ns = min_u64(create_ns, ready_ns);
-	} else if (creator) {
+	} else if (creator && node->has_create) {
 		ready_ns = link_ready_ns(&node->precondition, create_ns, start_ns);
 	}
 	LOG_PUT(model->sink, task->implicit ? LOG_IMPLICIT_TASK : LOG_TASK,

@@ -1,7 +1,6 @@
 #include "model/task.h"
 
 #include "model/held.h"
-#include "model/loss.h"
 #include "model/thread.h"
 
 static struct task *new_task(struct model *model, struct node *node, uint64_t kind, struct row *row)
@@ -84,24 +83,23 @@ void task_report_if_slow(struct model *model, struct task *task, uint64_t now_ns
 	settings->slow_task(settings->context, &slow);
 }
 
-/* The log wants every call of a task to lie before its stop, and every range to have a length. */
-static uint64_t choose_stop(struct model *model, struct task *task, unsigned int marks)
+void task_step_past(struct model *model, struct task *task)
 {
-	if (marks && task->state == TASK_BLOCKED) {
-		uint64_t since_ns = task->timeline->wait_start_ns, loss_ns = since_ns;
-
-		if (loss_since(model, PROFTRACE_CLASS_TASKS, &loss_ns) &&
-		    since_ns < model->now_ns) {
-			task->marks = (task->marks & ~LOG_MARK_CUT_SHORT) | LOG_MARK_END_LOST;
-			return clamp_u64(loss_ns, since_ns + 1, model->now_ns);
-		}
-	}
 	if (task->acted_until_ns > model->now_ns ||
 	    (task->timeline && call_began_now(model, task))) {
 		model->now_ns++;
-		task->marks |= marks || task->implicit ? 0 : LOG_MARK_CLAMPED;
+		task->marks |= task->implicit ? 0 : LOG_MARK_CLAMPED;
 	}
-	return model->now_ns;
+}
+
+void task_prepare_cut(struct model *model, struct task *task)
+{
+	unsigned int marks = task->marks;
+
+	task_step_past(model, task);
+	task->marks = marks;
+	if (task->row->running == task)
+		task->row->running = NULL;
 }
 
 void task_finish(struct model *model, struct task *task, unsigned int marks)
@@ -111,12 +109,11 @@ void task_finish(struct model *model, struct task *task, unsigned int marks)
 	bool hold;
 
 	task->marks |= marks;
-	task->stop_ns = choose_stop(model, task, marks);
+	task_step_past(model, task);
+	task->stop_ns = task->state == TASK_RUNNING ? model->now_ns : wait_cut(model, task, marks);
 	model->repairs.cut_short += marks != 0;
-	if (task->timeline) {
-		wait_close(model, task, task->stop_ns, false);
+	if (task->timeline)
 		call_cut_ranges(model, task, task->stop_ns, marks ? marks : LOG_MARK_CUT_SHORT);
-	}
 	task->state = TASK_ENDED;
 	hold = !task->implicit && (!node->has_create || node->precondition.target);
 	if (hold)
@@ -223,6 +220,8 @@ static bool begin_again(struct model *model, struct task *task, struct thread *t
 	task_drop_timeline(model, task);
 	task->state = TASK_RUNNING;
 	wait_leave(model, task);
+	if (thread->top)
+		task_step_past(model, thread->top);
 	task->marks &= ~LOG_MARK_BEGAN_EARLIER;
 	task->start_ns = model->now_ns;
 	task->began_on_tid = thread->tid;
@@ -241,6 +240,15 @@ static struct node *node_to_begin(struct model *model, uint64_t id, struct node 
 	if (node && node->queue != &model->tasks)
 		graph_enqueue(node, &model->tasks);
 	return node;
+}
+
+/* A task that begins inside another was made by it, in the last instant at which that one ran. */
+static void adopt(const struct model *model, struct task *outer, struct node *node)
+{
+	if (outer->start_ns == model->now_ns)
+		return;
+	outer->acted_until_ns = model->now_ns;
+	node->origin = (struct origin){ outer->node->log_id, outer->start_ns, model->now_ns - 1 };
 }
 
 static void start(struct model *model, const struct event *event, struct node *node,
@@ -264,7 +272,7 @@ static void start(struct model *model, const struct event *event, struct node *n
 		return;
 	}
 	if (thread->top && !node->has_create && !found)
-		thread_act_as(model, thread->top, &node->origin);
+		adopt(model, thread->top, node);
 	wait_run(model, task, thread);
 }
 
@@ -293,6 +301,8 @@ void task_begin(struct model *model, const struct event *event)
 		task_finish(model, thread->bottom, LOG_MARK_CUT_SHORT);
 		node = graph_find(model, id);
 	}
+	if (thread->top)
+		task_step_past(model, thread->top);
 	start(model, event, node_to_begin(model, id, node), thread);
 }
 
@@ -300,7 +310,6 @@ void task_end(struct model *model, const struct event *event)
 {
 	struct thread *thread = thread_of(model, event);
 	struct task *task = thread ? thread->top : NULL;
-	uint64_t since_ns;
 
 	if (!task || task->node->id != event->args[0])
 		task = task_find(model, event->args[0]);
@@ -309,14 +318,6 @@ void task_end(struct model *model, const struct event *event)
 		return;
 	}
 	task->marks |= event->flags & EVENT_LATE ? LOG_MARK_CLAMPED : 0;
-	if (task->state == TASK_BLOCKED) {
-		/* Its resume is missing. After a loss, this may even be another task's end. */
-		since_ns = task->timeline->wait_start_ns;
-		if (loss_since(model, PROFTRACE_CLASS_TASKS, &since_ns)) {
-			task_finish(model, task, LOG_MARK_END_LOST);
-			return;
-		}
-		task->marks |= LOG_MARK_INCOMPLETE;
-	}
-	task_finish(model, task, 0);
+	if (task->state != TASK_BLOCKED || wait_survives_mismatch(model, task))
+		task_finish(model, task, 0);
 }

@@ -61,6 +61,11 @@ struct timeline *task_timeline(struct model *model, struct task *task);
 struct task *task_find(const struct model *model, uint64_t id);
 /* Ends it now, or where a loss may hide its end. `marks` say why, unless it really ended. */
 void task_finish(struct model *model, struct task *task, unsigned int marks);
+/* Before it stops running: the log wants its calls to lie before that, and ranges to have a length.
+ */
+void task_step_past(struct model *model, struct task *task);
+/* For tasks that are about to be cut short together, so that they all stop at the same time. */
+void task_prepare_cut(struct model *model, struct task *task);
 void task_report_if_slow(struct model *model, struct task *task, uint64_t now_ns);
 void task_drop_timeline(struct model *model, struct task *task);
 void task_free(struct model *model, struct task *task);
@@ -73,12 +78,14 @@ event_handler wait_begin, wait_end, wait_stack;
 void wait_run(struct model *model, struct task *task, struct thread *thread);
 /* Starts a found task as not running: blocked, or suspended under those that really began. */
 void wait_as_found(struct model *model, struct task *task, struct thread *thread);
-/* It waits for the task above it. */
-void wait_suspend(struct model *model, struct task *task, uint64_t time_ns);
 /* Takes it off its stack and its row, and lets the task below go on. */
 void wait_leave(struct model *model, struct task *task);
 /* Ends its wait, if it is in one. `resumed` says that the event has fired. */
 void wait_close(struct model *model, struct task *task, uint64_t time_ns, bool resumed);
+/* A probe does not fit the wait that it is blocked in. After a loss, that ends the task. */
+bool wait_survives_mismatch(struct model *model, struct task *task);
+/* The task ends without having resumed. Returns its stop. */
+uint64_t wait_cut(struct model *model, struct task *task, unsigned int marks);
 /* The id in the log for the event of a wait that ends at `time_ns` without having resumed. */
 uint64_t wait_unfinished_event(struct model *model, const struct task *task, uint64_t time_ns);
 

@@ -72,6 +72,8 @@ void thread_backdate(struct model *model, uint32_t tid, struct origin *origin, u
 
 void thread_cut_stack(struct model *model, struct thread *thread, unsigned int marks)
 {
+	for (struct task *task = thread->top; task; task = task->below)
+		task_prepare_cut(model, task);
 	/* From the bottom, so that no suspended task resumes on the way. */
 	while (thread->bottom)
 		task_finish(model, thread->bottom, marks);

@@ -29,7 +29,7 @@ static struct timeline *open_wait(struct model *model, struct task *task, enum t
 	return timeline;
 }
 
-void wait_suspend(struct model *model, struct task *task, uint64_t time_ns)
+static void suspend(struct model *model, struct task *task, uint64_t time_ns)
 {
 	struct timeline *timeline = open_wait(model, task, TASK_SUSPENDED, time_ns);
 
@@ -85,6 +85,13 @@ void wait_close(struct model *model, struct task *task, uint64_t time_ns, bool r
 	call_journal(model, task, &entry);
 }
 
+static bool may_have_lost_its_end(const struct model *model, const struct task *task)
+{
+	uint64_t since_ns = task->timeline->wait_start_ns;
+
+	return !task->implicit && loss_since(model, PROFTRACE_CLASS_TASKS, &since_ns);
+}
+
 static void move_to_overflow(struct model *model, struct task *task)
 {
 	struct row *overflow = machine_overflow_row(model);
@@ -92,6 +99,29 @@ static void move_to_overflow(struct model *model, struct task *task)
 	if (overflow)
 		task->row = overflow;
 	task->marks |= LOG_MARK_MOVED;
+}
+
+/*
+ * Legion Prof takes the end of every wait for a resume, and panics if the processor is busy then.
+ * So the task may have to stop where it last ran. It does so too if a loss may hide its real end.
+ */
+uint64_t wait_cut(struct model *model, struct task *task, unsigned int marks)
+{
+	struct timeline *timeline = task->timeline;
+	bool is_busy = task->row->running && !row_allows_overlap(task->row);
+
+	if (marks && task->state == TASK_BLOCKED && may_have_lost_its_end(model, task)) {
+		task->marks = (task->marks & ~LOG_MARK_CUT_SHORT) | LOG_MARK_END_LOST;
+	} else if (is_busy && (marks || task->pinned)) {
+		task->marks |= marks ? 0 : LOG_MARK_CUT_SHORT;
+	} else {
+		if (is_busy)
+			move_to_overflow(model, task);
+		wait_close(model, task, model->now_ns, false);
+		return model->now_ns;
+	}
+	link_detach(&timeline->wait, 0);
+	return timeline->wait_start_ns;
 }
 
 /* Returns false if the task has no row to run on. */
@@ -163,7 +193,7 @@ void wait_run(struct model *model, struct task *task, struct thread *thread)
 
 	stack_under(task, thread, NULL);
 	if (outer)
-		wait_suspend(model, outer, model->now_ns);
+		suspend(model, outer, model->now_ns);
 	resume(model, task);
 	if (task->stranded)
 		cut_stranded(model, thread);
@@ -198,7 +228,7 @@ void wait_as_found(struct model *model, struct task *task, struct thread *thread
 	while (above->marks & LOG_MARK_BEGAN_EARLIER)
 		above = above->above;
 	stack_under(task, thread, above);
-	wait_suspend(model, task, task->start_ns);
+	suspend(model, task, task->start_ns);
 }
 
 /* Task 0 is the implicit task of a thread that is outside any other. */
@@ -218,13 +248,12 @@ static void await(struct model *model, struct task *task, uint64_t id)
 	link_attach(model, &timeline->wait, id == task->node->id ? 0 : id, NULL);
 }
 
-/* A probe does not fit the wait that the task is in. After a loss, it may be another task's. */
-static bool survives_mismatch(struct model *model, struct task *task)
+bool wait_survives_mismatch(struct model *model, struct task *task)
 {
-	uint64_t since_ns = task->timeline->wait_start_ns;
-
-	if (task->implicit || !loss_since(model, PROFTRACE_CLASS_TASKS, &since_ns))
+	if (!may_have_lost_its_end(model, task)) {
+		task->marks |= task->marks & LOG_MARK_BEGAN_EARLIER ? 0 : LOG_MARK_INCOMPLETE;
 		return true;
+	}
 	task_finish(model, task, LOG_MARK_END_LOST);
 	return false;
 }
@@ -249,14 +278,18 @@ void wait_begin(struct model *model, const struct event *event)
 		await(model, task, event->args[1]);
 		return;
 	}
-	if (task->state == TASK_BLOCKED && !survives_mismatch(model, task))
+	if (task->state == TASK_BLOCKED && !wait_survives_mismatch(model, task))
 		return;
-	if (task->state != TASK_RUNNING)
-		task->marks |= LOG_MARK_INCOMPLETE;
 	task->marks |= event->flags & EVENT_LATE ? LOG_MARK_CLAMPED : 0;
-	wait_close(model, task, model->now_ns, false);
-	if (!open_wait(model, task, TASK_BLOCKED, model->now_ns))
-		return;
+	if (task->state == TASK_RUNNING) {
+		task_step_past(model, task);
+		if (!open_wait(model, task, TASK_BLOCKED, model->now_ns))
+			return;
+	} else {
+		/* It ran in between, unseen. The wait that it is in goes on. */
+		task->marks |= LOG_MARK_INCOMPLETE;
+		task->state = TASK_BLOCKED;
+	}
 	await(model, task, event->args[1]);
 	wait_leave(model, task);
 }
@@ -289,7 +322,7 @@ void wait_end(struct model *model, const struct event *event)
 			task->marks |= LOG_MARK_INCOMPLETE;
 		return;
 	}
-	if (task->timeline->wait_id != event->args[1] && !survives_mismatch(model, task))
+	if (task->timeline->wait_id != event->args[1] && !wait_survives_mismatch(model, task))
 		return;
 	if (!task->timeline->wait_id)
 		await(model, task, event->args[1]);
@@ -300,6 +333,8 @@ void wait_end(struct model *model, const struct event *event)
 		return;
 	}
 	task->migrated = task->began_on_tid != thread->tid;
+	if (thread->top)
+		task_step_past(model, thread->top);
 	wait_run(model, task, thread);
 }
 
