@@ -13,3 +13,15 @@ $(BUILD)/obj/user/log/deflate.o: private TRACER_CPPFLAGS += $(if $(filter yes,$(
 
 $(DEFLATE_STAMP):
 	@mkdir -p $(@D) && rm -f $(@D)/isal-*.stamp && touch $@
+
+LOG_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/log/*.c))
+TEST_PROGRAMS += $(LOG_PROGRAMS)
+BENCH_PROGRAMS += $(BUILD)/tests/log/flood
+
+$(LOG_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/support.a $(BUILD)/core.a
+	@mkdir -p $(@D)
+	$(CC) $(TRACER_CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBS) -o $@
+
+$(BUILD)/obj/tests/log/%.o: private TRACER_CPPFLAGS += -Itests
+-include $(wildcard $(BUILD)/obj/tests/log/*.d)
+TIDY_SOURCES += $(wildcard tests/log/*.c)

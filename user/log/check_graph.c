@@ -115,7 +115,8 @@ void check_definition(struct log_checker *checker, const struct log_record *reco
 	for (size_t i = 0; i < log_roles[record->type].preconditions; i++)
 		if (preconditions[i])
 			CHECK_PUSH(checker, edges,
-				   (struct check_edge){ vertex(checker, preconditions[i]), index });
+				   (struct check_edge){ vertex(checker, preconditions[i]), index,
+							checker->here });
 }
 
 /* Each generation of a barrier waits for the one before. */
@@ -132,8 +133,8 @@ static void link_generations(struct log_checker *checker)
 		next = check_defined(checker, id + 1);
 		if (next)
 			CHECK_PUSH(checker, edges,
-				   (struct check_edge){ entry->value - 1,
-							next - checker->events.items });
+				   (struct check_edge){ .from = entry->value - 1,
+							.to = next - checker->events.items });
 		else
 			check_fault(checker, event->place, 26,
 				    "the generation after barrier %#" PRIx64 " has no arrival", id);
@@ -151,6 +152,18 @@ enum visit {
 	ON_PATH,
 	DONE,
 };
+
+/* Blames the last edge on the path that a record made. Generations alone cannot form a cycle. */
+static void report_cycle(struct log_checker *checker, const size_t *cursors, const uint32_t *path,
+			 size_t depth)
+{
+	struct check_place place = { 0 };
+
+	while (depth && !place.number)
+		place = checker->edges.items[cursors[path[--depth]] - 1].place;
+	check_fault(checker, place, LOG_RULE_CYCLE,
+		    "its event depends on itself, which turns critical paths off");
+}
 
 /* A search in depth along preconditions. `cursors` holds each event's next incoming edge. */
 static void search(struct log_checker *checker, uint32_t root, size_t *cursors, uint8_t *visits,
@@ -171,8 +184,7 @@ static void search(struct log_checker *checker, uint32_t root, size_t *cursors, 
 		}
 		from = checker->edges.items[cursor].from;
 		if (visits[from] == ON_PATH)
-			check_fault(checker, checker->events.items[at].place, LOG_RULE_CYCLE,
-				    "its event depends on itself, which turns critical paths off");
+			report_cycle(checker, cursors, path, depth);
 		else if (visits[from] == UNSEEN)
 			visits[path[depth++] = from] = ON_PATH;
 	}

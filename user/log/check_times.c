@@ -72,6 +72,21 @@ static bool may_overlap(const struct log_checker *checker, const struct check_sp
 	       (kind == LOG_PROC_GPU && stretch->place.type == LOG_ASYNC_EFFECT);
 }
 
+/* Blames the later record, since a cut may have taken its waits. Returns the other stretch. */
+static const struct check_span *report_overlap(struct log_checker *checker,
+					       const struct check_span *running,
+					       const struct check_span *next)
+{
+	const bool blame_next = next->place.number >= running->place.number;
+	const struct check_span *other = blame_next ? running : next;
+
+	check_fault(checker, blame_next ? next->place : running->place, 15,
+		    "it runs at %" PRIu64 " on processor %#" PRIx64 ", while record %" PRIu64
+		    " does",
+		    next->start, next->owner, (uint64_t)other->place.number);
+	return other;
+}
+
 static void check_overlaps(struct log_checker *checker)
 {
 	const struct check_span *running = NULL;
@@ -84,11 +99,7 @@ static void check_overlaps(struct log_checker *checker)
 		if (stretch->start >= stretch->stop || may_overlap(checker, stretch))
 			continue;
 		if (running && running->owner == stretch->owner && stretch->start < running->stop)
-			check_fault(checker, stretch->place, 15,
-				    "it runs at %" PRIu64 " on processor %#" PRIx64
-				    ", while record %" PRIu64 " does",
-				    stretch->start, stretch->owner,
-				    (uint64_t)running->place.number);
+			running = report_overlap(checker, running, stretch);
 		else
 			running = stretch;
 	}

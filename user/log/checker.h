@@ -49,6 +49,7 @@ struct check_claim {
 
 struct check_edge {
 	uint32_t from, to;
+	struct check_place place; /* all zero between the generations of a barrier */
 };
 
 struct log_checker {

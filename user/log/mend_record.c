@@ -366,7 +366,7 @@ static void keep_text(struct mender *mender, const struct log_provenance *proven
 	}
 }
 
-static void learn_description(struct mender *mender, const struct log_record *record)
+static void learn_description(struct mender *mender, struct log_record *record)
 {
 	struct log_survey *survey = mender->options.survey;
 	struct log_name name;
@@ -377,6 +377,9 @@ static void learn_description(struct mender *mender, const struct log_record *re
 		if (survey)
 			survey->nodes = max_u64(survey->nodes, record->machine.num_nodes);
 	}
+	/* It may come to hold an invented instance. */
+	if (record->type == LOG_MEM && !record->mem.kind && mender->options.missing)
+		record->mem.kind = LOG_MEM_SYSTEM;
 	if (log_gives_name(record, &name) && (survey || record->type == LOG_MEM))
 		mender->out_of_memory |=
 			idset_add(&mender->body.sets[MEND_NAMES], log_name_key(&name)) != 0;

@@ -203,7 +203,8 @@ static int write_header(struct writer *writer, const char *line)
 	else
 		err = perform(writer, LOG_FILE_BODY, (const uint8_t *)text, bytes);
 	free(text);
-	return err ?: perform(writer, LOG_FILE_COMMIT, NULL, 0);
+	/* Waiting finds a full disk at once, and keeps descriptors from piling up in the socket. */
+	return err ?: perform(writer, LOG_FILE_COMMIT, NULL, 0) ?: log_writer_sync(&writer->sink);
 }
 
 static int attach_file(struct writer *writer, int fd)
