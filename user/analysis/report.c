@@ -145,17 +145,18 @@ bool report_trusts_span(const struct report *report)
 static bool scale_kinds(const struct profile *profile, struct what_if *change, double *factors,
 			int (*compare)(const char *, const char *))
 {
-	const char *typed = change->kind;
+	bool found = false;
 
 	for (size_t i = 0; i < profile->kinds.count; i++) {
 		const struct profile_kind *kind = &profile->kinds.items[i];
 
-		if (kind->type < PROFILE_RANGE && !compare(kind->name, typed)) {
+		if (kind->type < PROFILE_RANGE && !compare(kind->name, change->kind)) {
 			factors[i] = change->factor;
 			change->kind = kind->name;
+			found = true;
 		}
 	}
-	return change->kind != typed;
+	return found;
 }
 
 static int refuse_kind(const struct report *report, const char *name)
