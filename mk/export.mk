@@ -18,6 +18,9 @@ $(EXPORT_TESTS)/sample_log: $(BUILD)/obj/tests/export/sample_log.o $(BUILD)/core
 	@mkdir -p $(@D)
 	$(CC) $(TRACER_CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBS) -o $@
 
+# For its seeds.
+$(BUILD)/tests/fuzz/export_fuzz: | $(EXPORT_TESTS)/sample_log
+
 $(EXPORT_TESTS)/nvtxw-%/libNvtxwBackend.so: tests/export/nvtxw_recorder.c
 	@mkdir -p $(@D)
 	$(CC) $(TRACER_CFLAGS) $(LDFLAGS) -shared -fPIC -DINTERFACE=$* $< -o $@

@@ -21,7 +21,7 @@ static const struct {
 	[PROFILE_IMPLICIT] = { .rgb = 0xc3ccd6 },
 	[PROFILE_PREEMPTED] = { .suffix = " (took the CPU)", .rgb = 0xf08a5d },
 	[PROFILE_BLOCKED] = { .rgb = 0x9c8f86 },
-	[TIMELINE_WAIT] = { "wait", " (waiting)", 0xd5dae1 },
+	[TIMELINE_WAIT] = { "wait", " (waiting)", 0xa3adba },
 	[TIMELINE_INSTANCE] = { "instance", NULL, 0xc5c2e0 },
 	[TIMELINE_LOSS] = { "loss", NULL, 0xf0726a },
 	[TIMELINE_STEP] = { "critical", NULL, 0 },

@@ -15,7 +15,7 @@ function pixel(rgb, opacity) {
 
 /**
  * Where several spans share a pixel, it has the colour of the one in the middle of their busy time,
- * and is the paler the less busy it is.
+ * and is the fainter the less busy it is.
  * @param {Uint32Array} line
  * @param {Spans} spans
  * @param {{from: number, to: number}} view

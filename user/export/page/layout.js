@@ -15,6 +15,7 @@ import { byId, element, formatBytes, formatCount, formatShare } from "./format.j
  */
 
 export const PLOT_HEIGHT = 38;
+export const WAIT_BAND = 3;
 const HEADING_HEIGHT = 24;
 const ROW_PADDING = 4;
 /** For each band of page_layout.h: a lane's height, and what all its lanes may take together. */

@@ -83,7 +83,7 @@ export class Viewer {
 		status.classList.toggle("summarised", merged || run.summary > 0);
 		if (merged)
 			status.textContent =
-				"Summarised: several items share a pixel, and paler means less busy. Zoom in to see each.";
+				"Summarised: several items share a pixel, and fainter means less busy. Zoom in to see each.";
 		else if (run.summary)
 			status.textContent = `Summarised: neighbouring items under ${formatDuration(run.summary)} are merged in this file.`;
 		else status.textContent = "Every item in view is drawn.";

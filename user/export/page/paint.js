@@ -1,7 +1,7 @@
 // Draws the three canvases. Inside this file, distances are in device pixels.
 import { byId, formatBytes } from "./format.js";
 import { covered, rasterise } from "./lanes.js";
-import { PLOT_HEIGHT } from "./layout.js";
+import { PLOT_HEIGHT, WAIT_BAND } from "./layout.js";
 import { LINK, MARK, NOT_MEASURED } from "./load.js";
 import { colourOf, lossLanes, titleOf } from "./queries.js";
 import { firstAbove } from "./series.js";
@@ -90,6 +90,8 @@ class Plot extends Surface {
 		const sized = run.items.amount[item] && !(run.items.marks[item] & MARK.summary);
 		let text =
 			titleOf(run, item).slice(0, 200) + (sized ? ` · ${formatBytes(run.items.amount[item])}` : "");
+		// The end of a qualified name says the most.
+		if (context.measureText(text).width > room) text = text.replace(/^(\w+::)+/, "");
 		const width = context.measureText(text).width;
 		if (width > room)
 			text = `${text.slice(0, Math.max(1, Math.floor((text.length * room) / width) - 2))}…`;
@@ -104,9 +106,10 @@ class Plot extends Surface {
 		const colour = (item) => colourOf(run, item);
 		const top = this.y(lane.top);
 		const height = Math.round((lane.height - 1) * unit);
-		const place = { top, height, opacity: 1, labelled: true };
+		const place = { top, height, opacity: lane.band === WAIT_BAND ? 0.5 : 1, labelled: true };
 		const matches = viewer.matchesIn(lane);
-		if (matches !== lane.spans) this.spans(lane.spans, colour, { ...place, opacity: 0.22 });
+		if (matches !== lane.spans)
+			this.spans(lane.spans, colour, { ...place, opacity: 0.22 * place.opacity });
 		this.spans(matches, colour, place);
 		const strip = Math.min(height, Math.round(3 * unit));
 		this.spans(viewer.doubtsIn(lane), () => 0x141b24, {
