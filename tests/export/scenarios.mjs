@@ -85,6 +85,11 @@ async function navigation(timeline, page) {
 	await page.keyboard.press("0");
 	await page.getByRole("button", { name: "CPUs" }).click();
 	assert.equal(await page.locator('.row[title="CPU 1"]').count(), 0);
+	await page.mouse.move(
+		(await timeline.point("Effects", 0.25))[0],
+		(await page.getByRole("button", { name: "CPUs" }).boundingBox()).y + 9,
+	);
+	assert.equal(await timeline.text("#tooltip"), "100% busy");
 	await timeline.search("left");
 	await page.keyboard.press("Enter");
 	assert.equal(await page.locator('.row[title="CPU 1"]').count(), 1);

@@ -67,6 +67,7 @@ struct timeline_group {
 	char node[24]; /* "node 3", or "run" */
 	const char *name;
 	bool processors;
+	bool threads; /* of these, only those that ran a task count as processors */
 };
 
 struct timeline_row {

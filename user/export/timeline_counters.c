@@ -77,8 +77,13 @@ static int add_counter(struct timeline *timeline, size_t first_row, size_t row_c
 	};
 	int err = 0;
 
-	for (size_t i = 0; i < row_count && !err; i++)
+	for (size_t i = 0; i < row_count && !err; i++) {
+		size_t before = counter.points.count;
+
 		err = add_changes(timeline, &rows[i], &counter);
+		if (counter.points.count == before && timeline->groups.items[rows->group].threads)
+			counter.limit--;
+	}
 	accumulate(&counter);
 	if (!err && counter.points.count)
 		err = VEC_PUSH(&timeline->counters, counter);

@@ -97,7 +97,8 @@ static struct place place_of(const struct profile *profile, uint32_t index)
 static int add_group(struct timeline *timeline, const struct place *place)
 {
 	struct timeline_group group = { .name = sorts[place->sort].name,
-					.processors = sorts[place->sort].processors };
+					.processors = sorts[place->sort].processors,
+					.threads = place->sort == LOG_PROC_EXTERNAL };
 
 	snprintf(group.node, sizeof(group.node), "node %" PRIu32, place->node_id);
 	return VEC_PUSH(&timeline->groups, group);

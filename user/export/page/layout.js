@@ -17,6 +17,7 @@ import { byId, element, formatBytes, formatCount, formatShare } from "./format.j
 export const PLOT_HEIGHT = 38;
 export const WAIT_BAND = 3;
 const HEADING_HEIGHT = 24;
+const MAX_OPEN_ROWS = 500;
 const ROW_PADDING = 4;
 /** For each band of page_layout.h: a lane's height, and what all its lanes may take together. */
 const BANDS = [
@@ -64,10 +65,20 @@ function rowsByGroup(run) {
 	return groups;
 }
 
+/** The groups that start closed, so that a run on many nodes opens quickly. @param {Run} run */
+export function distantGroups(run) {
+	return new Set(
+		run.rows
+			.slice(MAX_OPEN_ROWS)
+			.map((row) => row.group)
+			.filter((group) => group > 1),
+	);
+}
+
 /**
  * Places every lane and writes the labels. Returns the strips, from the top.
  * @param {Run} run
- * @param {Set<number>} closed groups that show only their heading
+ * @param {Set<number>} closed groups that show only their heading and utilisation
  */
 export function arrange(run, closed) {
 	/** @type {Strip[]} */
@@ -88,7 +99,8 @@ export function arrange(run, closed) {
 			const heading = element("button", "group", run.logs.length > 1 ? `${node} · ${name}` : name);
 			heading.dataset.group = String(index);
 			heading.setAttribute("aria-expanded", String(!closed.has(index)));
-			add(heading, { height: HEADING_HEIGHT, heading: true, lanes: [] });
+			const counter = closed.has(index) && !rows[0].counter?.memory ? rows[0].counter : undefined;
+			add(heading, { height: HEADING_HEIGHT, heading: true, lanes: [], counter });
 		}
 		for (const { name: title, lanes, counter } of closed.has(index) ? [] : rows) {
 			const label = element("div", "row", title);

@@ -1,7 +1,7 @@
 // What the page shows at the moment, and the ways to change that.
 import { byId, element, formatCount, formatDuration, formatShare, formatTime, inputById } from "./format.js";
 import { listen } from "./input.js";
-import { arrange } from "./layout.js";
+import { arrange, distantGroups } from "./layout.js";
 import { loadRun, NOT_MEASURED } from "./load.js";
 import { paint } from "./paint.js";
 import { itemPanel, runPanel } from "./panel.js";
@@ -34,8 +34,7 @@ export class Viewer {
 		this.view = this.whole;
 		/** @type {{from: number, to: number} | null} a stretch that is being dragged out */
 		this.brush = null;
-		/** @type {Set<number>} */
-		this.closed = new Set();
+		this.closed = distantGroups(run);
 		this.strips = arrange(run, this.closed);
 		/** @type {{item: number, related: ReturnType<typeof relations>, pieces: {lane: Lane, spans: Spans}[]} | null} */
 		this.selection = null;

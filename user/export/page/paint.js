@@ -143,7 +143,7 @@ class Plot extends Surface {
 					memory ? levels.peak : limit,
 					memory ? theme.memory : theme.plot,
 					top + 4 * unit,
-					(PLOT_HEIGHT - (memory ? 2 : 0)) * unit,
+					Math.min(PLOT_HEIGHT - (memory ? 2 : 0), strip.height - 5) * unit,
 				);
 			}
 			for (const lane of strip.lanes) this.lane(lane);
