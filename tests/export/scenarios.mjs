@@ -51,6 +51,7 @@ async function markup(timeline, page) {
 async function marks(timeline, page) {
 	assert.match(await timeline.text("aside"), /7 events were lost/);
 	assert.equal(await timeline.click("Lost events", 0.945), "events lost");
+	assert.equal(await timeline.text("aside pre"), "<i>.gz");
 	assert.equal(await timeline.click("CPU 3", 0.85), "unfinished");
 	assert.match(await timeline.text("aside"), /Cut short/);
 	assert.doesNotMatch(await timeline.text("aside"), /On the critical path/);
@@ -154,6 +155,7 @@ const scenarios = {
 			"node 0 · CPUs",
 			"node 1 · CPUs",
 		]);
+		assert.equal(await page.locator('.row[title="System 0"]').count(), 2);
 		assert.equal(await timeline.click("CPU 2", 0.1), "right");
 		assert.equal((await timeline.facts()).Start, "250.000 µs");
 		assert.match(await timeline.text("aside"), /Clipped/);

@@ -54,10 +54,9 @@ static void describe_logs(struct describer *describer, json_object *root)
 
 	for (size_t i = 0; i < profile->nodes.count; i++) {
 		const struct profile_node *node = &profile->nodes.items[i];
-		const char *slash = strrchr(node->path, '/');
 		json_object *log = add_entry(describer, logs);
 
-		add_text(describer, log, "file", slash ? slash + 1 : node->path);
+		add_text(describer, log, "file", basename(node->path));
 		add_text(describer, log, "host", node->host);
 		add_text(describer, log, "writer", node->writer);
 		add_number(describer, log, "fired", node->fired);

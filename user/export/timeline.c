@@ -2,6 +2,7 @@
 #include "export/timeline.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "analysis/path.h"
 #include "base/common.h"
@@ -10,7 +11,7 @@ struct builder {
 	struct timeline *timeline;
 	const struct profile *profile;
 	uint32_t *places; /* the timeline's row for each row of the profile, then each memory */
-	uint32_t first_backtrace, first_break, instance_name;
+	uint32_t first_backtrace, first_break, first_log, instance_name;
 };
 
 static int add_name(struct timeline *timeline, const char *text)
@@ -33,6 +34,9 @@ static int add_names(struct builder *builder)
 	builder->first_break = timeline->names.count;
 	for (int i = PATH_NO_BREAK + 1; i < PATH_BREAK_COUNT && !err; i++)
 		err = add_name(timeline, path_break_text(i));
+	builder->first_log = timeline->names.count;
+	for (size_t i = 0; i < profile->nodes.count && !err; i++)
+		err = add_name(timeline, basename(profile->nodes.items[i].path));
 	builder->instance_name = timeline->names.count;
 	return err ? err : add_name(timeline, "instance");
 }
@@ -182,6 +186,7 @@ static int add_losses(struct builder *builder)
 			err = add_name(timeline, loss->text);
 		item = interval(TIMELINE_LOSS, timeline->names.count - 1, TIMELINE_LOSS_ROW,
 				loss->start, loss->stop);
+		item.detail = builder->first_log + loss->node;
 		if (!err)
 			err = add_item(builder, &item, PROFILE_NONE, PROFILE_NONE);
 	}

@@ -71,7 +71,7 @@ struct timeline_group {
 };
 
 struct timeline_row {
-	const char *name; /* without its node */
+	char name[128]; /* without its own node */
 	uint64_t capacity_bytes;
 	uint32_t group;
 	uint32_t first, count; /* its items */

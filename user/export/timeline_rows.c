@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/text.h"
 #include "export/timeline.h"
 #include "log/ids.h"
 
@@ -56,13 +57,16 @@ static int compare_places(const void *left, const void *right)
 	return order ? order : compare_u64(a->index, b->index);
 }
 
-/* The group says which node it is. A channel between two nodes keeps both in its name. */
-static const char *without_node(const char *name, uint32_t node_id)
+/* The group says which node it is, so a channel's name keeps only the other node. */
+static void set_name(struct place *place, const char *full_name)
 {
-	char prefix[24];
-	int length = snprintf(prefix, sizeof(prefix), "node %" PRIu32 " ", node_id);
+	char *name = place->row.name;
+	char own[24];
+	int length = snprintf(own, sizeof(own), "node %" PRIu32 " ", place->node_id);
 
-	return strncmp(name, prefix, length) || strstr(name, " node ") ? name : name + length;
+	text_for_terminal(name, sizeof(place->row.name), full_name);
+	while ((name = strstr(name, own)))
+		memmove(name, name + length, strlen(name + length) + 1);
 }
 
 static struct place place_of(const struct profile *profile, uint32_t index)
@@ -75,8 +79,8 @@ static struct place place_of(const struct profile *profile, uint32_t index)
 	if (index < profile->rows.count) {
 		const struct profile_row *row = &profile->rows.items[index];
 
-		place.row.name = row->name;
 		place.node_id = row->node_id;
+		set_name(&place, row->name);
 		place.sort = row->type == PROFILE_PROCESSOR ?
 				     row->processor_kind % LOG_PROC_KIND_COUNT :
 				     by_type[row->type];
@@ -84,13 +88,12 @@ static struct place place_of(const struct profile *profile, uint32_t index)
 		const struct profile_memory *memory =
 			&profile->memories.items[index - profile->rows.count];
 
-		place.row = (struct timeline_row){ .name = memory->name,
-						   .capacity_bytes = memory->capacity_bytes,
+		place.row = (struct timeline_row){ .capacity_bytes = memory->capacity_bytes,
 						   .memory = true };
 		place.node_id = memory->node_id;
 		place.sort = MEMORIES;
+		set_name(&place, memory->name);
 	}
-	place.row.name = without_node(place.row.name, place.node_id);
 	return place;
 }
 
@@ -106,14 +109,14 @@ static int add_group(struct timeline *timeline, const struct place *place)
 
 static int add_run_rows(struct timeline *timeline)
 {
-	static const char *const names[] = {
-		[TIMELINE_PATH_ROW] = "Critical path", [TIMELINE_LOSS_ROW] = "Lost events"
+	static const struct timeline_row rows[] = {
+		[TIMELINE_PATH_ROW].name = "Critical path", [TIMELINE_LOSS_ROW].name = "Lost events"
 	};
 	int err = VEC_PUSH(&timeline->groups,
 			   (struct timeline_group){ .node = "run", .name = "Overview" });
 
-	for (size_t i = 0; i < ARRAY_SIZE(names) && !err; i++)
-		err = VEC_PUSH(&timeline->rows, (struct timeline_row){ .name = names[i] });
+	for (size_t i = 0; i < ARRAY_SIZE(rows) && !err; i++)
+		err = VEC_PUSH(&timeline->rows, rows[i]);
 	return err;
 }
 

@@ -114,9 +114,9 @@ struct timeline_text timeline_row_path(const struct timeline *timeline, uint32_t
 	const struct timeline_group *group =
 		&timeline->groups.items[timeline->rows.items[row].group];
 	struct timeline_text path;
-	char name[sizeof(path.text) / 2];
+	char name[sizeof(timeline->rows.items[row].name)];
 
-	text_for_terminal(name, sizeof(name), timeline->rows.items[row].name);
+	memcpy(name, timeline->rows.items[row].name, sizeof(name));
 	/* As in "I/O 1", where it would add a level. */
 	for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
 		*slash = '-';
