@@ -216,6 +216,9 @@ static void break_times(void)
 	FAILS("14", "created-before-creator", first(LOG_COPY)->copy.create = 99);
 	FAILS("14", "merged-at-stop", first(LOG_MERGER)->merger.performed = 1000);
 	FAILS("15", "overlap", omit(first(LOG_TASK_WAIT)), omit(first(LOG_TASK_WAIT)));
+	FAILS("15", "resumes-to-wait", first(LOG_TASK_WAIT)->task_wait.wait_ready = 390,
+	      first(LOG_TASK_WAIT)->task_wait.wait_end = nth(LOG_TASK_WAIT, 1)->task_wait.wait_start = 400,
+	      omit(first(LOG_APPLICATION_CALL)));
 	MISDRAWS("16", "waits-out-of-order", first(LOG_TASK_WAIT)->task_wait.wait_end = 510,
 		 again(first(LOG_TASK_WAIT)));
 	FAILS("17", "call-elsewhere", first(LOG_RUNTIME_CALL)->runtime_call.proc_id = UTILITY);
@@ -242,6 +245,9 @@ static void break_instances(void)
 {
 	FAILS("19", "detail-without-instance", again(first(LOG_INST_SPACES))->inst_spaces.inst = GONE);
 	FAILS("19", "layout-before-region", delay(first(LOG_INST_REGION)));
+	FAILS("19", "two-field-spaces", again(first(LOG_INST_REGION))->inst_region.fspace_id = 99);
+	FAILS("19", "two-preconditions", first(LOG_INST_READY)->inst_ready.precondition = GONE,
+	      again(first(LOG_INST_READY))->inst_ready.result = 0);
 	FAILS("20", "fill-without-instance", first(LOG_FILL_INST)->fill_inst.dst_inst = GONE);
 	FAILS("21", "copy-without-memory", first(LOG_COPY_INST)->copy_inst.src_mem = 0,
 	      first(LOG_COPY_INST)->copy_inst.dst_mem = 0);

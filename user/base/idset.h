@@ -10,6 +10,7 @@
 /* Each entry holds 64 neighbouring ids, as bits. */
 struct idset {
 	struct idmap words;
+	struct idmap_entry *latest; /* added to; only an addition moves entries */
 };
 
 static inline uint64_t idset_key(uint64_t id)
@@ -37,11 +38,11 @@ static inline bool idset_has(const struct idset *set, uint64_t id)
 /* These return 0 or -ENOMEM. */
 static inline int idset_add_word(struct idset *set, uint64_t key, uint64_t bits)
 {
-	struct idmap_entry *entry = idmap_find(&set->words, key) ?: idmap_insert(&set->words, key);
-
-	if (!entry)
+	if (!set->latest || set->latest->key != key)
+		set->latest = idmap_find(&set->words, key) ?: idmap_insert(&set->words, key);
+	if (!set->latest)
 		return -ENOMEM;
-	entry->value |= bits;
+	set->latest->value |= bits;
 	return 0;
 }
 
@@ -53,6 +54,7 @@ static inline int idset_add(struct idset *set, uint64_t id)
 static inline void idset_free(struct idset *set)
 {
 	idmap_free(&set->words);
+	set->latest = NULL;
 }
 
 #endif

@@ -181,6 +181,7 @@ void log_checker_free(struct log_checker *checker)
 	idmap_free(&checker->barriers);
 	idmap_free(&checker->regions);
 	idmap_free(&checker->dimensions);
+	idmap_free(&checker->instance_links);
 	idmap_free(&checker->used_memories);
 	idmap_free(&checker->busy_nodes);
 	VEC_FREE(&checker->events);

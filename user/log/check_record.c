@@ -260,7 +260,13 @@ static void add_detail(struct log_checker *checker, const struct log_record *rec
 
 	CLAIM(19, .id = inst);
 	if (record->type == LOG_INST_REGION) {
-		*check_entry(checker, &checker->regions, inst) = record->inst_region.fspace_id;
+		const struct idmap_entry *region = idmap_find(&checker->regions, inst);
+
+		if (region && region->value != record->inst_region.fspace_id)
+			FAULT(19, "an earlier region of this instance has another field space");
+		else
+			*check_entry(checker, &checker->regions, inst) =
+				record->inst_region.fspace_id;
 	} else if (record->type == LOG_INST_LAYOUT) {
 		const struct idmap_entry *region = idmap_find(&checker->regions, inst);
 
@@ -270,6 +276,25 @@ static void add_detail(struct log_checker *checker, const struct log_record *rec
 		*check_entry(checker, &checker->dimensions, inst) |=
 			UINT64_C(1) << record->inst_dim_order.dim % 64;
 	}
+}
+
+static void link_instance(struct log_checker *checker, const struct log_record *record)
+{
+	const uint64_t inst = log_value(record, LOG_ROLE_INST);
+	const bool has_previous = record->type == LOG_INST_REDISTRICT;
+	const uint64_t links = !!log_value(record, LOG_ROLE_PRECONDITION) | has_previous << 1;
+	uint64_t *earlier;
+
+	if (!links)
+		return;
+	CLAIM(19, .id = inst);
+	if (has_previous)
+		CLAIM(20, .id = record->inst_redistrict.previous_inst);
+	earlier = check_entry(checker, &checker->instance_links, inst);
+	if (*earlier & links)
+		FAULT(19, "instance %#" PRIx64 " already has a precondition or a predecessor",
+		      inst);
+	*earlier |= links;
 }
 
 static void add_act(struct log_checker *checker, const struct log_record *record)
@@ -289,11 +314,8 @@ static void add_act(struct log_checker *checker, const struct log_record *record
 	    type != LOG_POISON && type != LOG_BARRIER_ARRIVAL &&
 	    log_event_node(actor) != log_event_node(event))
 		CLAIM(27, .id = actor);
-	if (type == LOG_INST_REDISTRICT)
-		CLAIM(20, .id = record->inst_redistrict.previous_inst);
-	if (type == LOG_INST_REDISTRICT ||
-	    (type == LOG_INST_READY && record->inst_ready.precondition))
-		CLAIM(19, .id = log_value(record, LOG_ROLE_INST));
+	if (log_role(record, LOG_ROLE_INST))
+		link_instance(checker, record);
 }
 
 static void add_other(struct log_checker *checker, const struct log_record *record)

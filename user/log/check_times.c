@@ -38,10 +38,11 @@ static int compare_spans(const void *left, const void *right)
 				      compare_u64(b->stop, a->stop);
 }
 
+/* A task resumes at the end of every wait, even if it then runs for no time at all. */
 static void add_stretch(struct log_checker *checker, const struct check_task *task, uint64_t start,
 			uint64_t stop)
 {
-	if (start < stop)
+	if (start < stop || (start == stop && start > task->start))
 		CHECK_PUSH(checker, stretches,
 			   (struct check_span){ task->proc, start, stop, task->place });
 }
@@ -96,7 +97,9 @@ static void check_overlaps(struct log_checker *checker)
 	for (size_t i = 0; i < checker->stretches.count; i++) {
 		const struct check_span *stretch = &checker->stretches.items[i];
 
-		if (stretch->start >= stretch->stop || may_overlap(checker, stretch))
+		if (stretch->start > stretch->stop || may_overlap(checker, stretch) ||
+		    (stretch->start == stretch->stop && running &&
+		     running->start == stretch->start))
 			continue;
 		if (running && running->owner == stretch->owner && stretch->start < running->stop)
 			running = report_overlap(checker, running, stretch);

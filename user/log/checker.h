@@ -75,6 +75,8 @@ struct log_checker {
 	struct idmap barriers;	 /* generation 0 of each: the latest generation in the graph */
 	struct idmap regions;	 /* instance: its field space */
 	struct idmap dimensions; /* instance: a bit for each dimension with an order */
+	struct idmap
+		instance_links; /* instance: whether it has a precondition, and a predecessor */
 	struct idmap used_memories;
 	struct idmap busy_nodes; /* node + 1 */
 	uint64_t colours;

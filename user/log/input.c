@@ -22,7 +22,7 @@ static int fill(struct log_input *input, size_t wanted)
 		if (got <= 0)
 			return got ? -errno : 0;
 		unread->bytes += got;
-		input->bytes_read += got;
+		input->position.file_bytes += got;
 	}
 	return 0;
 }
@@ -36,7 +36,7 @@ static int begin_member(struct log_input *input)
 	if (err || input->unread.bytes < 2 || memcmp(input->unread.next, "\x1f\x8b", 2) != 0)
 		return err;
 	input->unpacker = log_unpacker_new();
-	input->members++;
+	input->position.members++;
 	return input->unpacker ? 1 : -ENOMEM;
 }
 

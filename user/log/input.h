@@ -7,12 +7,16 @@
 
 #include "log/deflate.h"
 
+struct log_position {
+	uint64_t file_bytes;
+	unsigned int members; /* gzip members begun */
+};
+
 struct log_input {
 	int fd;
 	bool started, is_gzip;
-	unsigned int members;	       /* begun so far */
+	struct log_position position;
 	struct log_unpacker *unpacker; /* NULL between members */
-	uint64_t bytes_read;
 	int error;
 	struct log_window unread; /* in `buffer` */
 	uint8_t buffer[64 << 10];

@@ -14,12 +14,14 @@
 #include "base/idmap.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "log/ahead.h"
 #include "log/codec.h"
-#include "log/input.h"
 #include "log/marks.h"
 
 /* Small enough to be parsed while it is still in the core's own cache. */
 #define STEP_BYTES (128U << 10)
+/* A log that is shorter is not worth a thread. */
+#define STEPS_ALONE 16
 #define QUICK_IDS 256
 #define GZIP_FIRST_BYTE 0x1f
 
@@ -37,6 +39,9 @@ struct log_reader {
 	char writer[1024], problem[160];
 	uint64_t records, file_bytes;
 	struct log_input input;
+	struct log_position position;
+	struct log_ahead *ahead;
+	uint64_t steps;
 	uint8_t buffer[LOG_MAX_RECORD_BYTES + STEP_BYTES + LOG_DECODE_SLACK];
 };
 
@@ -51,6 +56,20 @@ PRINTF_LIKE(2) static int damaged(struct log_reader *reader, const char *format,
 	return reader->error = -EBADMSG;
 }
 
+static ssize_t read_step(struct log_reader *reader, uint8_t *out)
+{
+	ssize_t got;
+
+	/* A thread that reads a pipe could not be stopped. */
+	if (++reader->steps == STEPS_ALONE && reader->input.is_gzip && reader->file_bytes)
+		reader->ahead = log_ahead_start(&reader->input);
+	if (reader->ahead)
+		return log_ahead_read(reader->ahead, out, STEP_BYTES, &reader->position);
+	got = log_input_read(&reader->input, out, STEP_BYTES);
+	reader->position = reader->input.position;
+	return got;
+}
+
 /* Keeps the unparsed bytes and adds more. Returns 1, 0 at the end, or a negative errno. */
 static int refill(struct log_reader *reader)
 {
@@ -60,7 +79,7 @@ static int refill(struct log_reader *reader)
 	if (kept >= LOG_MAX_RECORD_BYTES)
 		return damaged(reader, "a record is longer than %u bytes", LOG_MAX_RECORD_BYTES);
 	memmove(reader->buffer, reader->next, kept);
-	got = log_input_read(&reader->input, reader->buffer + kept, STEP_BYTES);
+	got = read_step(reader, reader->buffer + kept);
 	reader->next = reader->buffer;
 	reader->end = reader->buffer + kept + (got > 0 ? got : 0);
 	if (got == -ENODATA)
@@ -222,6 +241,7 @@ void log_reader_close(struct log_reader *reader)
 {
 	if (!reader)
 		return;
+	log_ahead_stop(reader->ahead);
 	log_input_close(&reader->input);
 	idmap_free(&reader->types);
 	free(reader->name);
@@ -304,7 +324,7 @@ int log_reader_play(struct log_reader *reader, struct log_sink *sink, const char
 	       !(status = log_put(sink, &record)))
 		if (reader->records % 8192 == 0 && reader->file_bytes)
 			progress_show(&progress, label,
-				      (double)reader->input.bytes_read /
+				      (double)reader->position.file_bytes /
 					      (double)reader->file_bytes);
 	progress_stop(&progress);
 	return status;
@@ -327,11 +347,11 @@ const char *log_reader_problem(const struct log_reader *reader)
 
 bool log_reader_joined_members(const struct log_reader *reader)
 {
-	return reader->input.members > 1;
+	return reader->position.members > 1;
 }
 
 void log_reader_progress(const struct log_reader *reader, uint64_t *done, uint64_t *total)
 {
-	*done = reader->input.bytes_read;
+	*done = reader->position.file_bytes;
 	*total = reader->file_bytes;
 }

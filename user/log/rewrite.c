@@ -29,6 +29,7 @@
 struct source {
 	const char *path;
 	uint64_t records, rejected_count;
+	uint64_t late_ns; /* how long after the earliest log's time 0 its own is */
 	char problem[160], missing[400];
 	/* By record number: those to leave out, and those to keep without their creator. */
 	struct idset rejected, orphaned;
@@ -117,8 +118,9 @@ static int open_chain(struct rewriter *rewriter, enum pass pass, size_t file,
 	const struct source *source = &rewriter->sources[file];
 	const struct log_mend_options mend = {
 		.window = job->window,
-		.from_ns = job->from_ns,
-		.to_ns = job->to_ns ?: LOG_NONE,
+		.from_ns = job->from_ns - min_u64(job->from_ns, source->late_ns),
+		.to_ns = job->to_ns ? job->to_ns - min_u64(job->to_ns - 1, source->late_ns) :
+				      LOG_NONE,
 		.ours = header->ours,
 		.missing = rewriter->faulty || source->problem[0] ? source->missing : NULL,
 		.survey = rewriter->survey,
@@ -333,12 +335,46 @@ static void summarise(const struct rewriter *rewriter)
 				  log_layouts[type].name, rewriter->dropped[type]);
 }
 
+/* Every writer puts ZeroTime among the descriptions that start a log. */
+static int read_zero_time(const char *path, int64_t *zero_ns)
+{
+	struct log_record record = { 0 };
+	struct log_reader *reader;
+	int status = log_reader_open(&reader, path, 0);
+
+	while (status >= 0 && record.type != LOG_ZERO_TIME && record.type < LOG_OPERATION &&
+	       (status = log_reader_next(reader, &record)))
+		*zero_ns = record.type == LOG_ZERO_TIME ? record.zero_time.zero_time : 0;
+	log_reader_close(reader);
+	return status < 0 ? status : 0;
+}
+
+static int align_clocks(struct rewriter *rewriter)
+{
+	int64_t earliest_ns = INT64_MAX;
+
+	for (size_t file = 0; file < rewriter->job->count; file++) {
+		int64_t zero_ns = 0;
+		int err = read_zero_time(rewriter->sources[file].path, &zero_ns);
+
+		if (err)
+			return err;
+		rewriter->sources[file].late_ns = zero_ns;
+		earliest_ns = zero_ns < earliest_ns ? zero_ns : earliest_ns;
+	}
+	for (size_t file = 0; file < rewriter->job->count; file++)
+		rewriter->sources[file].late_ns -= earliest_ns;
+	return 0;
+}
+
 static int rewrite(struct rewriter *rewriter)
 {
 	const struct log_rewrite *job = rewriter->job;
 	const struct log_survey_totals *totals;
-	int err = job->repair ? reject_faults(rewriter) : 0;
+	int err = job->window && job->count > 1 ? align_clocks(rewriter) : 0;
 
+	if (!err && job->repair)
+		err = reject_faults(rewriter);
 	if (err || (err = survey(rewriter)))
 		return err;
 	totals = log_survey_totals(rewriter->survey);

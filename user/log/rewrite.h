@@ -12,7 +12,7 @@ struct log_rewrite {
 	bool force;
 	unsigned int version; /* 0 keeps each log's own, but for 1011, which no release opens */
 	bool window;
-	uint64_t from_ns, to_ns; /* in the logs' own time; a `to_ns` of 0 is their end */
+	uint64_t from_ns, to_ns; /* from the earliest log's time 0; a `to_ns` of 0 is the end */
 	bool repair;		 /* accept damage, and leave out records that break a rule */
 };
 
