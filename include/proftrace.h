@@ -16,20 +16,13 @@
 
 #include <stdint.h>
 
+#include "proftrace/inline.h"
 #include "proftrace/probes.h"
 
 #if !defined(PROFTRACE_DISABLE) &&                                        \
 	!(defined(__linux__) && defined(__GNUC__) && defined(__LP64__) && \
 	  (defined(__x86_64__) || defined(__aarch64__)))
 #define PROFTRACE_DISABLE
-#endif
-
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
-#define PROFTRACE_API static inline __attribute__((always_inline, unused))
-#elif defined(__GNUC__)
-#define PROFTRACE_API static inline __attribute__((unused))
-#else
-#define PROFTRACE_API static inline
 #endif
 
 enum proftrace_processor_kind {

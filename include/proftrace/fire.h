@@ -10,11 +10,14 @@
 #include "counters.h"
 #include "lifetime.h"
 
-PROFTRACE_RARE void proftrace_observe(struct proftrace_call call)
+/* Not cold, and no structure by value: gcc would copy that with a slow string instruction. */
+PROFTRACE_OUT_OF_LINE void proftrace_observe(uint64_t a, uint64_t b, uint64_t c, uint64_t d,
+					     uint64_t e, uint32_t type)
 {
+	const uint64_t arguments[PROFTRACE_MAX_ARGUMENTS] = { a, b, c, d, e };
 	int saved = errno;
 
-	PROFTRACE_ACQUIRE(proftrace_state_v1.observer)(call.type, call.arguments);
+	PROFTRACE_ACQUIRE(proftrace_state_v1.observer)(type, arguments);
 	errno = saved;
 }
 
@@ -41,7 +44,8 @@ PROFTRACE_API void proftrace_fire(struct proftrace_slot *slot, const struct prof
 	if (call->type == PROFTRACE_PROBE_WAIT_BEGIN && PROFTRACE_SEMAPHORE(wait_stack))
 		PROFTRACE_SITE("wait_stack", wait_stack, 0, 0, 0, 0, 0, 0);
 	if (PROFTRACE_UNLIKELY(PROFTRACE_SEMAPHORE(classes[call->cls].by.observed)))
-		proftrace_observe(*call);
+		proftrace_observe(call->arguments[0], call->arguments[1], call->arguments[2],
+				  call->arguments[3], call->arguments[4], call->type);
 }
 
 PROFTRACE_API struct proftrace_slot *proftrace_own_slot(void)

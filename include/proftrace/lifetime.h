@@ -130,8 +130,9 @@ PROFTRACE_RARE struct proftrace_slot *proftrace_claim_slot(struct proftrace_bloc
 		do
 			used = PROFTRACE_LOAD(block->header.slots_used);
 		while (used <= i && !PROFTRACE_SWAP_IF(block->header.slots_used, used, i + 1));
-		/* The block's first record tells a tracer that there is a block to map. */
-		PROFTRACE_STORE(slot->eager, !used || PROFTRACE_LOAD(proftrace_state_v1.exiting));
+		/* A slot's first record tells a tracer that there is a block to map. */
+		PROFTRACE_STORE(slot->eager,
+				!slot->head || PROFTRACE_LOAD(proftrace_state_v1.exiting));
 		pthread_setspecific(proftrace_state_v1.key, slot);
 		return slot;
 	}

@@ -12,6 +12,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "inline.h"
+
 #define PROFTRACE_OUT_OF_LINE static __attribute__((noinline, unused))
 #define PROFTRACE_RARE static __attribute__((noinline, unused, cold))
 /* One per ELF module: weak symbols would not merge under RTLD_LOCAL or -Bsymbolic anyway. */

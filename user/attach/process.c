@@ -10,7 +10,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "base/common.h"
+#include "base/diag.h"
 #include "proftrace/abi.h"
 
 #define MAX_FILE_BYTES (4U << 20)
@@ -128,6 +128,22 @@ int process_read(struct process *process, pid_t id)
 	return err ? -ESRCH : 0;
 }
 
+int process_report_error(int err, uint64_t pid)
+{
+	unsigned long long number = pid;
+
+	if (err == -ESRCH)
+		diag_error("there is no running process %llu; check the PID with `ps`", number);
+	else if (err == -EACCES || err == -EPERM)
+		diag_error("looking into process %llu needs CAP_SYS_PTRACE, since it is not yours; "
+			   "run it with sudo",
+			   number);
+	else
+		diag_error("cannot look into process %llu: %s; check that /proc is mounted", number,
+			   strerror(-err));
+	return err;
+}
+
 int process_list_all(pid_list *pids)
 {
 	return list_numbers("/proc", pids);
@@ -142,6 +158,7 @@ static bool parse_mapping(char *line, struct mapping *mapping)
 	mapping->end = strtoull(at + (*at == '-'), &at, 16);
 	if (strlen(at) < 6)
 		return false;
+	mapping->writable = at[2] == 'w';
 	mapping->executable = at[3] == 'x';
 	mapping->offset = strtoull(at + 5, &at, 16);
 	major = (unsigned int)strtoul(at, &at, 16);

@@ -21,7 +21,7 @@ struct process {
 struct mapping {
 	uint64_t start, end, offset;
 	uint64_t device, inode;
-	bool executable;
+	bool writable, executable;
 	const char *path; /* as the process sees it */
 };
 
@@ -29,6 +29,9 @@ typedef VEC(pid_t) pid_list;
 
 /* `id` may be any thread's. -ESRCH if the process is gone, a zombie or a kernel thread. */
 int process_read(struct process *process, pid_t id);
+/* The one exception: reports why a process that the user named cannot be read, and returns `err`.
+ */
+int process_report_error(int err, uint64_t pid);
 int process_list_all(pid_list *pids);
 
 /* Calls `visit` for each mapping of a file, until it returns non-zero. */

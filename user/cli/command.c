@@ -14,8 +14,8 @@
 /* getopt's value for the option at an index, past every letter. */
 #define FIRST_LONG_VALUE 256
 
-extern const struct cli_command *const registered_start[] __asm__("__start_cli_commands");
-extern const struct cli_command *const registered_stop[] __asm__("__stop_cli_commands");
+extern const struct cli_command *const registered_start[] __asm__("__start_cli_command_table");
+extern const struct cli_command *const registered_stop[] __asm__("__stop_cli_command_table");
 
 static const struct {
 	int (*parse)(const char *text, uint64_t *value);

@@ -54,7 +54,7 @@ struct cli_command {
 /* The linker gathers these into the table of subcommands. */
 #define CLI_COMMAND(variable)                                   \
 	static const struct cli_command *const variable##_entry \
-		__attribute__((used, section("cli_commands"))) = &(variable)
+		__attribute__((used, section("cli_command_table"))) = &(variable)
 
 /* All subcommands, by rank. The first is the one that runs when none is named. */
 const struct cli_command *const *cli_commands(size_t *count);

@@ -1,0 +1,179 @@
+/* Which processes and threads are traced, and following them through fork, exec and exit. */
+#ifndef BPF_PROCESSES_H
+#define BPF_PROCESSES_H
+
+#include "rings.h"
+
+/* From the PID, as the tracer sees it, to the process's key. Both sides add entries. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, MAX_PROCESSES);
+	__type(key, __u32);
+	__type(value, __u64);
+} processes SEC(".maps");
+
+/* By task_struct. Only a thread itself writes its entry, so the counts need no atomics. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, MAX_DIRECT_THREADS);
+	__type(key, __u64);
+	__type(value, struct direct_thread);
+} direct_threads SEC(".maps");
+
+static __always_inline __u32 current_pid(void)
+{
+	if (settings.pid_namespace)
+		return pid_in_namespace(current_task(), settings.pid_namespace);
+	return bpf_get_current_pid_tgid() >> 32;
+}
+
+static __always_inline bool current_matches(void)
+{
+	struct task_struct *task = current_task();
+	__u64 comm[2] = { 0, 0 };
+
+	if (settings.uid != ANY_USER && (__u32)bpf_get_current_uid_gid() != settings.uid)
+		return false;
+	if (settings.comm[0]) {
+		const volatile __u64 *wanted = (const volatile __u64 *)settings.comm;
+
+		BPF_CORE_READ_STR_INTO(&comm, task, group_leader, comm);
+		if (comm[0] != wanted[0] || comm[1] != wanted[1])
+			return false;
+	}
+	return !settings.cgroup || task_in_cgroup(task, settings.cgroup);
+}
+
+static __always_inline __u64 known_process(__u32 pid)
+{
+	const __u64 *key = bpf_map_lookup_elem(&processes, &pid);
+
+	return key ? *key : 0;
+}
+
+static __always_inline __u64 add_process(__u32 pid)
+{
+	__u64 key = KEY_MAKE(pid, bpf_ktime_get_ns());
+
+	/* Another thread, or the tracer, may be quicker. */
+	if (!bpf_map_update_elem(&processes, &pid, &key, BPF_NOEXIST))
+		notify(NOTICE_PROCESS, key, 0);
+	key = known_process(pid);
+	if (!key)
+		COUNT_FAILURE(unowned);
+	return key;
+}
+
+/* The key of the current process, or 0 if it is not traced. */
+static __noinline __u64 current_process(void)
+{
+	__u32 pid = current_pid();
+	__u64 key = known_process(pid);
+
+	if (key || settings.follow != FOLLOW_MATCHES || !pid || !current_matches())
+		return key;
+	return add_process(pid);
+}
+
+static __noinline struct direct_thread *add_direct_thread(__u64 task)
+{
+	struct direct_thread fresh = { .process = current_process() };
+	struct direct_thread *thread;
+
+	if (!fresh.process)
+		return NULL;
+	fresh.tid = own_tid(current_task());
+	bpf_map_update_elem(&direct_threads, &task, &fresh, BPF_ANY);
+	thread = bpf_map_lookup_elem(&direct_threads, &task);
+	if (!thread)
+		COUNT_FAILURE(unowned);
+	return thread;
+}
+
+/* NULL if the current process is not traced. */
+static __always_inline struct direct_thread *current_direct_thread(void)
+{
+	__u64 task = bpf_get_current_task();
+	struct direct_thread *thread = bpf_map_lookup_elem(&direct_threads, &task);
+
+	return thread ? thread : add_direct_thread(task);
+}
+
+static __always_inline void end_direct_thread(void)
+{
+	__u64 task = bpf_get_current_task();
+	const struct direct_thread *thread = bpf_map_lookup_elem(&direct_threads, &task);
+	struct item *item;
+
+	if (!thread)
+		return;
+	item = item_reserve(&lifetime_ring, ITEM_THREAD_EXIT, thread->process, thread->tid,
+			    sizeof(thread->fired));
+	if (item) {
+		__builtin_memcpy(item + 1, thread->fired, sizeof(thread->fired));
+		bpf_ringbuf_submit(item, BPF_RB_NO_WAKEUP);
+	} else {
+		COUNT_FAILURE(unowned);
+	}
+	bpf_map_delete_elem(&direct_threads, &task);
+}
+
+static __always_inline void end_process(__u32 pid, int status)
+{
+	__u64 key = known_process(pid);
+
+	/* Two threads may both find that they are the last. */
+	if (key && !bpf_map_delete_elem(&processes, &pid))
+		notify(NOTICE_EXIT, key, status);
+}
+
+SEC("raw_tp/sched_process_fork")
+int on_fork(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *child = (struct task_struct *)context->args[1];
+	__u32 pid = BPF_CORE_READ(child, tgid);
+
+	if (settings.follow != FOLLOW_CHILDREN || pid != (__u32)BPF_CORE_READ(child, pid) ||
+	    !known_process(current_pid()))
+		return 0;
+	add_process(settings.pid_namespace ? pid_in_namespace(child, settings.pid_namespace) : pid);
+	return 0;
+}
+
+SEC("raw_tp/sched_process_exec")
+int on_exec(struct bpf_raw_tracepoint_args *context)
+{
+	bool by_leader = (__u32)context->args[1] == (__u32)bpf_get_current_pid_tgid();
+	struct item *item;
+	__u64 process;
+
+	end_direct_thread();
+	if (settings.follow == FOLLOW_MATCHES && !current_matches()) {
+		end_process(current_pid(), -1);
+		return 0;
+	}
+	process = current_process();
+	if (!process)
+		return 0;
+	item = item_reserve(&lifetime_ring, ITEM_EXEC, process, 0, 0);
+	if (item)
+		bpf_ringbuf_submit(item, BPF_RB_NO_WAKEUP);
+	notify(by_leader ? NOTICE_EXEC : NOTICE_EXEC_BY_THREAD, process, 0);
+	return 0;
+}
+
+SEC("raw_tp/sched_process_exit")
+int on_exit(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
+{
+	struct task_struct *task = current_task();
+	int status;
+
+	end_direct_thread();
+	if (BPF_CORE_READ(task, signal, live.counter))
+		return 0;
+	status = BPF_CORE_READ(task, signal, group_exit_code);
+	end_process(current_pid(), status ? status : BPF_CORE_READ(task, exit_code));
+	return 0;
+}
+
+#endif

@@ -1,0 +1,131 @@
+/* What the BPF programs and the tracer share. Both are built together, so this may change freely.
+ */
+#ifndef BPF_SHARED_H
+#define BPF_SHARED_H
+
+#include <stdint.h>
+
+#include "proftrace/abi.h"
+
+#define MAX_SITE_SPECS 8192
+#define MAX_PROCESSES 32768
+#define MAX_DIRECT_THREADS 16384
+#define MAX_SITE_ARGUMENTS 6
+/* A ring wakes the drain when it is this part full. */
+#define RING_WAKE_FRACTION 4
+
+/* A process's key is its PID with a time above it, so that a reused PID is another process. */
+#define KEY_PID_BITS 22
+#define KEY_MAKE(pid, time_ns) ((uint64_t)(time_ns) << KEY_PID_BITS | (pid))
+#define KEY_PID(key) ((uint32_t)(key) & ((1U << KEY_PID_BITS) - 1))
+
+enum follow_mode {
+	FOLLOW_NOTHING,
+	FOLLOW_CHILDREN,
+	FOLLOW_MATCHES, /* every process that passes the filters */
+};
+
+#define ANY_USER UINT32_MAX
+
+/* Fixed before the programs load, so that the verifier drops what is not needed. */
+struct bpf_settings {
+	uint64_t pid_namespace;	 /* the tracer's; 0 for the initial one */
+	uint64_t cgroup;	 /* or 0 */
+	uint64_t wake_bytes;	 /* a ring this full wakes the drain */
+	int64_t clock_offset_ns; /* of the tracer's time namespace */
+	uint32_t follow;
+	uint32_t classes; /* a bit for each that was asked for */
+	uint32_t uid;
+	uint32_t unused;
+	char comm[16]; /* or empty */
+};
+
+/* Counts of what did not fit. */
+struct bpf_failures {
+	uint64_t direct;   /* direct events; their threads' counters say whose */
+	uint64_t segments; /* stages; the gaps in their numbers say how many events */
+	uint64_t notices;
+	uint64_t unowned; /* events of threads and processes past the limits above */
+};
+
+enum item_kind {
+	ITEM_SEGMENT,	  /* payload: a proftrace_segment and its records */
+	ITEM_DIRECT,	  /* payload: one record */
+	ITEM_COUNTS,	  /* payload: a direct thread's `fired` */
+	ITEM_THREAD_EXIT, /* the same, for the last time */
+	ITEM_EXEC,
+	ITEM_KERNEL_KINDS, /* the tracer's own kinds follow */
+};
+
+/* Starts everything in a ring. Its payload follows. */
+struct item {
+	uint16_t kind;
+	uint16_t bytes; /* of the payload; a multiple of 8 */
+	uint32_t tid;	/* in the thread's own PID namespace */
+	uint64_t process;
+	uint64_t time_ns; /* the tracer's CLOCK_MONOTONIC */
+};
+
+/* A thread numbers its direct descriptions and its direct events apart. */
+#define DIRECT_LANES 2
+#define DIRECT_LANE(cls) ((cls) != PROFTRACE_CLASS_ALWAYS)
+
+struct direct_thread {
+	uint64_t process;
+	uint64_t fired[DIRECT_LANES];
+	uint32_t tid;
+	uint32_t unused;
+};
+
+enum notice_kind {
+	NOTICE_PROCESS, /* it is now traced, or has made a block */
+	NOTICE_EXEC,
+	NOTICE_EXEC_BY_THREAD,
+	NOTICE_EXIT,
+};
+
+/* Tells the tracer to look at a process. */
+struct notice {
+	uint64_t process;
+	uint64_t time_ns;
+	uint32_t kind;
+	int32_t status; /* of an exit, as from wait(); -1 if it merely stopped matching */
+	char comm[16];
+};
+
+enum site_role {
+	SITE_IDLE, /* attached only for its semaphore or its breakpoint */
+	SITE_HAND_OVER,
+	SITE_HAND_OVER_ONE,
+	SITE_DIRECT,
+};
+
+/* A site's cookie is its role, with the index of its spec above it. */
+#define COOKIE_MAKE(role, spec) ((uint64_t)(spec) << 8 | (role))
+#define COOKIE_ROLE(cookie) ((uint8_t)(cookie))
+#define COOKIE_SPEC(cookie) ((uint32_t)((cookie) >> 8))
+
+/* Registers are numbered by their place in pt_regs. This one is always zero. */
+#define REGISTER_NONE 33
+#define REGISTER_SLOTS 34
+
+/* base + (index << scale) + offset is the value, or with `in_memory` its address. */
+struct site_argument {
+	int64_t offset;
+	uint8_t base, index, scale;
+	uint8_t in_memory;
+	uint8_t bytes;
+	uint8_t is_signed;
+	uint8_t shift;	/* 8 for a register such as %ah */
+	uint8_t narrow; /* the probe takes it as a uint32_t */
+};
+
+struct site_spec {
+	uint8_t type, cls;
+	uint8_t count; /* of arguments */
+	uint8_t numbers, tail;
+	uint8_t unused[3];
+	struct site_argument arguments[MAX_SITE_ARGUMENTS];
+};
+
+#endif

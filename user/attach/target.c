@@ -1,0 +1,258 @@
+#include "attach/target.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/diag.h"
+
+/* No loader takes this long to protect a file's relocations. */
+#define LOADER_PATIENCE_NS NS_PER_S
+
+struct scan {
+	struct target *target;
+	struct target_rules *rules;
+	bool waiting;
+	uint64_t late_staged_ns; /* when a header's sites were attached, if that was late */
+	bool found_block;
+	int failure;
+};
+
+static uint64_t file_key(const struct mapping *mapping)
+{
+	return XXH3_64bits_withSeed(&mapping->inode, sizeof(mapping->inode), mapping->device) | 1;
+}
+
+struct writable_copies {
+	uint64_t file;
+	int count;
+	bool last;
+};
+
+static int count_writable(const struct mapping *mapping, void *context)
+{
+	struct writable_copies *copies = context;
+
+	if (file_key(mapping) == copies->file) {
+		copies->count += mapping->writable;
+		copies->last = mapping->writable;
+	}
+	return 0;
+}
+
+/* Whether a semaphore raised now would be the one that the program reads. */
+static bool is_settled(const struct target *target, const struct binary *binary,
+		       const struct mapping *mapping)
+{
+	struct writable_copies copies = { .file = file_key(mapping) };
+
+	if (!binary->semaphores_mapped_twice ||
+	    clock_ns(CLOCK_MONOTONIC) > target->checked_ns + LOADER_PATIENCE_NS)
+		return true;
+	process_visit_mappings(&target->process, count_writable, &copies);
+	return copies.count == 1 && copies.last;
+}
+
+bool target_shares_links(const struct target_rules *rules, const struct binary *binary,
+			 enum site_group group)
+{
+	if (!rules->binaries.request.programs->features.pid_filter)
+		return true;
+	return rules->everywhere[group] && !binary->semaphores_mapped_twice;
+}
+
+static int attach_group(struct scan *scan, struct binary *binary, enum site_group group)
+{
+	struct target *target = scan->target;
+	uint64_t attached_ns;
+	int err;
+
+	if (!plan_sites(&binary->plan, group).count)
+		return 0;
+	if (target_shares_links(scan->rules, binary, group)) {
+		err = binary_attach_everywhere(&scan->rules->binaries, binary, group);
+		attached_ns = binary->everywhere_ns[group];
+	} else {
+		err = binary_attach_to(&scan->rules->binaries, binary, group, target->process.pid,
+				       &target->links);
+		attached_ns = clock_ns(CLOCK_MONOTONIC);
+	}
+	if (group == GROUP_STAGED && (!target->staged_ns || attached_ns < target->staged_ns))
+		target->staged_ns = attached_ns;
+	if (scan->waiting || attached_ns <= target->checked_ns)
+		return err;
+	/* A header has missed something only if it turns out to have made a block. */
+	if (group == GROUP_STAGED)
+		scan->late_staged_ns = attached_ns;
+	else
+		target->facts.missed_ns =
+			max_u64(target->facts.missed_ns, attached_ns - target->checked_ns);
+	return err;
+}
+
+static int attach_binary(struct scan *scan, struct binary *binary)
+{
+	struct target *target = scan->target;
+	int err;
+
+	for (size_t i = 0; i < target->binaries.count; i++)
+		if (target->binaries.items[i] == binary)
+			return 0;
+	err = VEC_PUSH(&target->binaries, binary);
+	for (int group = 0; !err && group < GROUP_COUNT; group++)
+		err = attach_group(scan, binary, group);
+	target->announced = false;
+	return err;
+}
+
+/* Negative if the mapping is new but cannot be opened, or if it has been dealt with. */
+static int open_if_new(struct scan *scan, const struct mapping *mapping)
+{
+	struct target *target = scan->target;
+	int fd;
+
+	if (idmap_find(&target->seen, file_key(mapping)))
+		return -EEXIST;
+	fd = process_open_mapping(&target->process, mapping);
+	if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
+		scan->failure = fd == -ENOMEM ? fd : -EMFILE;
+	return fd;
+}
+
+static int visit_code(const struct mapping *mapping, void *context)
+{
+	struct scan *scan = context;
+	int fd = mapping->executable ? open_if_new(scan, mapping) : -1;
+	struct binary *binary;
+	int err;
+
+	if (fd < 0)
+		return 0;
+	err = binaries_get(&scan->rules->binaries, fd, mapping->path, &binary);
+	if (binary && !is_settled(scan->target, binary, mapping)) {
+		scan->target->needs_scan = true;
+		return 0;
+	}
+	if (binary)
+		err = attach_binary(scan, binary);
+	if (err)
+		scan->failure = -EIO;
+	return idmap_insert(&scan->target->seen, file_key(mapping)) ? 0 : -ENOMEM;
+}
+
+static int visit_block(const struct mapping *mapping, void *context)
+{
+	struct scan *scan = context;
+	struct target *target = scan->target;
+	const struct target_listener *listener = &scan->rules->listener;
+	struct target_block block = { target->facts.key, -1, target->process.own_pid,
+				      target->staged_ns };
+	int err;
+
+	if (mapping_is_block(mapping))
+		block.fd = open_if_new(scan, mapping);
+	if (block.fd < 0)
+		return 0;
+	err = listener->on_block(listener->context, &block);
+	close(block.fd);
+	scan->found_block |= err != -ECHILD;
+	if (err == -EAGAIN)
+		return 0;
+	return idmap_insert(&target->seen, file_key(mapping)) ? 0 : -ENOMEM;
+}
+
+static void announce(struct target *target, const struct target_listener *listener)
+{
+	struct target_facts *facts = &target->facts;
+	pid_t reader = target->process.reader;
+	struct rank rank = rank_of(reader);
+
+	if (rank.known)
+		facts->rank = rank;
+	if (!facts->attached_ns)
+		facts->attached_ns = clock_ns(CLOCK_MONOTONIC);
+	facts->clock_offset_ns =
+		process_clock_offset_ns(reader) - process_clock_offset_ns(getpid());
+	process_command(&target->process, facts->command, sizeof(facts->command));
+	listener->on_facts(listener->context, facts);
+	target->announced = true;
+}
+
+static int hold_binaries(const struct target *target, struct target_rules *rules)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < target->binaries.count; i++) {
+		struct binary *binary = target->binaries.items[i];
+
+		for (int group = 0; !err && binary->fd >= 0 && group < GROUP_COUNT; group++)
+			if (!target_shares_links(rules, binary, group))
+				err = binary_hold(&rules->binaries, binary, group);
+	}
+	return err ? -EIO : 0;
+}
+
+static int scan_mappings(struct scan *scan)
+{
+	struct target *target = scan->target;
+	int err = process_visit_mappings(&target->process, visit_code, scan);
+
+	if (!err && target->process.reader != target->process.pid)
+		err = hold_binaries(target, scan->rules);
+	/* Only now, so that what a block says is running was still running once we listened. */
+	if (!err && target->staged_ns)
+		err = process_visit_mappings(&target->process, visit_block, scan);
+	if (scan->late_staged_ns && scan->found_block)
+		target->facts.missed_ns =
+			max_u64(target->facts.missed_ns, scan->late_staged_ns - target->checked_ns);
+	if (target->binaries.count && !target->announced)
+		announce(target, &scan->rules->listener);
+	return err ? err : scan->failure;
+}
+
+int target_check(struct target *target, struct target_rules *rules, bool waiting)
+{
+	struct scan scan = { .target = target, .rules = rules, .waiting = waiting };
+	struct process before = target->process;
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	int err = process_read(&target->process, (pid_t)KEY_PID(target->facts.key));
+
+	if (err)
+		return err == -EACCES || err == -EPERM ? -EACCES : -ESRCH;
+	/* Reading the mappings holds up a process that is changing them, so it is done seldom. */
+	if (waiting || target->needs_scan || before.code_kib != target->process.code_kib ||
+	    before.reader != target->process.reader) {
+		target->needs_scan = false;
+		err = scan_mappings(&scan);
+	}
+	if (!target->needs_scan)
+		target->checked_ns = now_ns;
+	if (err == -ENOMEM || err == -EMFILE)
+		return DIAG_FAIL(-err, "cannot look at process %d: %s; raise the limit",
+				 target->process.pid, strerror(-err));
+	return err == -EPERM ? -EACCES : err;
+}
+
+void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
+		 link_list *links)
+{
+	idmap_free(&target->seen);
+	target->needs_scan = true;
+	target->announced = false;
+	if (target->staged_ns)
+		rules->listener.on_exec(rules->listener.context, target->facts.key);
+	/* A link for one process goes by its main thread, which has just been replaced. */
+	if (!by_leader) {
+		links_move(links, &target->links);
+		target->binaries.count = 0;
+	}
+}
+
+void target_free(struct target *target, link_list *links)
+{
+	links_move(links, &target->links);
+	idmap_free(&target->seen);
+	VEC_FREE(&target->binaries);
+	free(target);
+}

@@ -1,0 +1,77 @@
+/* One followed process: attaching to the files that it maps, and finding its blocks. */
+#ifndef ATTACH_TARGET_H
+#define ATTACH_TARGET_H
+
+#include "attach/binary.h"
+#include "attach/process.h"
+#include "attach/rank.h"
+
+/* What attach hands on about a process. Times are CLOCK_MONOTONIC. */
+struct target_facts {
+	uint64_t key;
+	uint64_t attached_ns;
+	uint64_t missed_ns;	 /* at most this long, it could fire probes unseen */
+	uint64_t ended_ns;	 /* 0 while it is traced */
+	int64_t clock_offset_ns; /* its CLOCK_MONOTONIC less ours */
+	struct rank rank;
+	int status;	/* as from wait(), or -1 if it has not exited */
+	bool wants_log; /* even if it stays idle */
+	bool unwanted;	/* the session never got going */
+	char command[1024];
+};
+
+struct target_block {
+	uint64_t key;
+	int fd;
+	pid_t own_pid;
+	uint64_t attached_ns; /* since when its process's stages have been handed over */
+};
+
+struct target_listener {
+	/* Comes after the blocks that were found with it, again when it changes, and at the end. */
+	void (*on_facts)(void *context, const struct target_facts *facts);
+	/* Returns -EAGAIN to be asked again. */
+	int (*on_block)(void *context, const struct target_block *block);
+	/* The process has a new program, and its old blocks will not change any more. */
+	void (*on_exec)(void *context, uint64_t key);
+	void *context;
+};
+
+struct target_rules {
+	struct binaries binaries;
+	struct target_listener listener;
+	/* Attaching everywhere catches a new process's first event, but slows unrelated ones too.
+	 */
+	bool everywhere[GROUP_COUNT];
+};
+
+struct target {
+	struct target_facts facts;
+	struct process process;
+	uint64_t born_ns;    /* or the time of its last exec */
+	uint64_t checked_ns; /* when it was last known to map no new file */
+	uint64_t staged_ns;
+	uint64_t next_check_ns;
+	bool needs_scan;
+	bool announced;
+	struct idmap seen; /* mapped files that have been dealt with */
+	VEC(struct binary *) binaries;
+	link_list links;
+};
+
+/*
+ * Attaches to what is new. `waiting`: a module of the process is waiting for this, and has missed
+ * nothing. Returns -ESRCH if it is gone and -EACCES if we may not look; reports any other failure.
+ */
+int target_check(struct target *target, struct target_rules *rules, bool waiting);
+/* Moves links that no longer work to `links`. */
+void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
+		 link_list *links);
+/* Moves its links to `links`. */
+void target_free(struct target *target, link_list *links);
+
+/* Whether this group of the file is attached for every process, or for each on its own. */
+bool target_shares_links(const struct target_rules *rules, const struct binary *binary,
+			 enum site_group group);
+
+#endif
