@@ -36,15 +36,15 @@ extern struct proftrace_semaphores proftrace_semaphores_v1 __attribute__((visibi
  * zone.
  */
 #ifdef __x86_64__
-#define PROFTRACE_NOP "nop\n.byte 0x66,0x2e,0x0f,0x1f,0x84,0,0,0,0,0\n"
+#define PROFTRACE_NOP ".p2align 4,,10\n880: nop\n.byte 0x66,0x2e,0x0f,0x1f,0x84,0,0,0,0,0\n"
 #else
-#define PROFTRACE_NOP "nop\n"
+#define PROFTRACE_NOP "880: nop\n"
 #endif
 
 /* Operand 0 is the semaphore's offset. "?" keeps the note in its function's section group. */
 /* clang-format off */
 #define PROFTRACE_NOTE(name, arguments) \
-	"880: " PROFTRACE_NOP \
+	PROFTRACE_NOP \
 	".ifndef _.stapsdt.base\n" \
 	".pushsection .stapsdt.base,\"aG\",%%progbits,.stapsdt.base,comdat\n" \
 	".weak _.stapsdt.base\n" \
