@@ -150,7 +150,7 @@ static void name_as(struct model *model, struct node *node, uint64_t log_id)
 {
 	if (node->log_id)
 		LOG_PUT(model->sink, LOG_MERGER,
-			.merger = { node->log_id, model->anchor, model->start_ns, log_id });
+			.merger = { node->log_id, model->anchor, model->start_ns, .pre0 = log_id });
 	else
 		node->log_id = log_id;
 }
@@ -188,7 +188,7 @@ static void write_as_merger(struct model *model, struct node *node)
 	for (const struct input *input = node->gate->first; input && last; input = input->next)
 		LOG_PUT(model->sink, LOG_MERGER,
 			.merger = { graph_name(model, node), last->actor, last->performed_ns,
-				    input->link.log_id });
+				    .pre0 = input->link.log_id });
 }
 
 uint64_t barrier_write(struct model *model, struct gate *gate, uint64_t fired_ns)

@@ -82,7 +82,7 @@ struct row *machine_overflow_row(struct model *model)
 void machine_describe_row(struct model *model, struct row *row)
 {
 	row->described = true;
-	LOG_PUT(model->sink, LOG_PROC, .proc = { row->log_id, row->kind });
+	LOG_PUT(model->sink, LOG_PROC, .proc = { row->log_id, .kind = row->kind });
 }
 
 /* A Realm program sees the processors and memories of every node. Each log has its own. */

@@ -347,7 +347,8 @@ static void write_anchor(struct model *model)
 	edge = model_new_event(model);
 	log_mark_stand_in(&model->marker, start, model->anchor, model->start_ns,
 			  "start of the trace");
-	LOG_PUT(model->sink, LOG_MERGER, .merger = { edge, model->anchor, model->start_ns, start });
+	LOG_PUT(model->sink, LOG_MERGER,
+		.merger = { edge, model->anchor, model->start_ns, .pre0 = start });
 }
 
 int model_open(struct model **out, struct log_sink *sink, const struct model_settings *settings)

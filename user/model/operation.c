@@ -130,15 +130,16 @@ static void write_operation(struct model *model, const struct node *node, uint64
 	if (operation->probe == PROFTRACE_PROBE_COPY_CREATE)
 		LOG_PUT(model->sink, LOG_COPY,
 			.copy = { op_id, operation->size_bytes, create_ns, ready_ns, start_ns,
-				  stop_ns, creator, critical, node->log_id });
+				  stop_ns, creator, critical, .fevent = node->log_id });
 	else if (operation->probe == PROFTRACE_PROBE_FILL_CREATE)
 		LOG_PUT(model->sink, LOG_FILL,
 			.fill = { op_id, operation->size_bytes, create_ns, ready_ns, start_ns,
-				  stop_ns, creator, critical, node->log_id });
+				  stop_ns, creator, critical, .fevent = node->log_id });
 	else
 		LOG_PUT(model->sink, LOG_PARTITION,
 			.partition = { op_id, operation->partition_kind, create_ns, ready_ns,
-				       start_ns, stop_ns, creator, critical, node->log_id });
+				       start_ns, stop_ns, creator, critical,
+				       .fevent = node->log_id });
 	for (const struct use *use = operation->first; use; use = use->next)
 		write_use(model, node, use);
 }
