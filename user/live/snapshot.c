@@ -11,16 +11,24 @@
 const struct live_measure live_counts[LIVE_COUNT_KINDS] = { LIVE_COUNTS(COUNT_ENTRY) };
 
 const struct live_measure live_gaps[LIVE_GAP_KINDS] = {
-	[LIVE_GAP_THREADS] = { "threads", "threads found no slot, so their tasks are not counted" },
-	[LIVE_GAP_BLOCKED] = { "blocked", "waits found the table full, so blocked tasks may be "
+	[LIVE_GAP_THREADS] = { .name = "threads",
+			       .meaning = "threads found no slot, so their tasks are not counted" },
+	[LIVE_GAP_BLOCKED] = { .name = "blocked",
+			       .meaning = "waits found the table full, so blocked tasks may be "
 					  "missing and resumed ones unnamed" },
-	[LIVE_GAP_PENDING] = { "effects", "effects found the table full, so some may be missing" },
-	[LIVE_GAP_INSTANCES] = { "instances",
-				 "instances found the table full, so bytes may be too low" },
-	[LIVE_GAP_NAMES] = { "names", "descriptions found the catalog full, so names are missing" },
-	[LIVE_GAP_TASKS] = { "tasks",
-			     "tasks are nested too deeply, or are too many, to be listed" },
-	[LIVE_GAP_BLOCKS] = { "blocks", "of its modules' counters cannot be read" },
+	[LIVE_GAP_PENDING] = { .name = "effects",
+			       .meaning = "effects found the table full, so some may be missing" },
+	[LIVE_GAP_INSTANCES] = { .name = "instances",
+				 .meaning = "instances found the table full, so bytes may be too "
+					    "low" },
+	[LIVE_GAP_NAMES] = { .name = "names",
+			     .meaning =
+				     "descriptions found the catalog full, so names are missing" },
+	[LIVE_GAP_TASKS] = { .name = "tasks",
+			     .meaning =
+				     "tasks are nested too deeply, or are too many, to be listed" },
+	[LIVE_GAP_BLOCKS] = { .name = "blocks",
+			      .meaning = "of its modules' counters cannot be read" },
 };
 
 static int add_task(struct live_snapshot *snapshot, struct live_task task)

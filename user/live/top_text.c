@@ -65,14 +65,16 @@ void live_top_processes(struct panel *panel, const struct live_watch *watch, siz
 		const uint64_t *counts = meter->snapshot.counts;
 
 		panel_line(panel, meter == selected ? PANEL_SELECTED : PANEL_PLAIN,
-			   "%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s\t%s%s",
+			   "%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s\t%s%s%s",
 			   meter->target.process.pid, rate(meter, meter->tasks_per_second).text,
 			   percent(meter, meter->utilisation).text, counts[LIVE_RUNNING],
 			   counts[LIVE_BLOCKED], counts[LIVE_PENDING],
 			   units_bytes(meter->snapshot.live_bytes).text,
 			   graph(&meter->busy_history, widened(panel, 8, 20), 1).text,
 			   meter->target.exited ? "(exited) " : "",
-			   panel_safe(meter->target.process.name, 20).text);
+			   panel_safe(meter->target.process.name, 20).text,
+			   panel_safe(strchrnul(meter->target.command, ' '), widened(panel, 10, 60))
+				   .text);
 	}
 	panel_align(panel, "rrrrrrrll");
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/common.h"
 #include "base/diag.h"
@@ -10,9 +9,8 @@
 #define SAMPLES_PER_INTERVAL 100U
 #define SHORTEST_SAMPLE_NS NS_PER_MS
 #define LONGEST_SAMPLE_NS (10 * NS_PER_MS)
-#define SEARCH_PERIOD_NS (2 * NS_PER_S)
-/* A search reads every process's mappings, and may take this small a part of our time. */
-#define SEARCH_SHARE 500U
+#define SEARCH_PERIOD_NS NS_PER_S
+#define SEARCHES_PER_LOOK 32U
 #define INTERVALS_SHOWN_AFTER_EXIT 5U
 
 static void drop_meter(struct live_meter *meter)
@@ -51,32 +49,56 @@ static int compare_meters(const void *a, const void *b)
 	       (*(struct live_meter *const *)b)->target.process.pid;
 }
 
+static int look_at(struct live_watch *watch, pid_t pid)
+{
+	struct live_target target;
+	int refusal;
+
+	if (is_watched(watch, pid))
+		return 0;
+	refusal = live_target_open(&target, pid);
+	watch->refused |= refusal == -EACCES || refusal == -EPERM;
+	if (!refusal)
+		return add_meter(watch, &target);
+	live_target_close(&target);
+	return 0;
+}
+
+/* Reading mappings takes time, and a first probe mostly comes early, so old processes take turns.
+ */
+static bool is_due(pid_t pid, uint64_t age)
+{
+	return age <= SEARCHES_PER_LOOK ? !(age & (age - 1)) :
+					  (age + (uint64_t)pid) % SEARCHES_PER_LOOK == 0;
+}
+
 static int search(struct live_watch *watch)
 {
-	uint64_t used_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	struct idmap ages = { 0 };
 	pid_list pids = { 0 };
 	int err = process_list_all(&pids);
 
-	watch->refused = 0;
 	for (size_t i = 0; !err && i < pids.count; i++) {
-		struct live_target target;
-		int refusal;
+		const struct idmap_entry *known = idmap_find(&watch->ages, (uint64_t)pids.items[i]);
+		struct idmap_entry *age = idmap_insert(&ages, (uint64_t)pids.items[i]);
 
-		/* We, and other watchers and tracers, have blocks mapped that are not our own. */
-		if (pids.items[i] == getpid() || is_watched(watch, pids.items[i]))
-			continue;
-		refusal = live_target_open(&target, pids.items[i]);
-		watch->refused += refusal == -EACCES || refusal == -EPERM;
-		if (refusal)
-			live_target_close(&target);
-		else
-			err = add_meter(watch, &target);
+		if (!age) {
+			err = -ENOMEM;
+			break;
+		}
+		age->value = known ? known->value + 1 : 1;
+		if (is_due(pids.items[i], age->value))
+			err = look_at(watch, pids.items[i]);
+		if (!watch->ages.count)
+			age->value +=
+				(clock_ns(CLOCK_BOOTTIME) - process_started_ns(pids.items[i])) /
+				SEARCH_PERIOD_NS;
 	}
 	VEC_FREE(&pids);
+	idmap_free(&watch->ages);
+	watch->ages = ages;
 	VEC_SORT(&watch->meters, compare_meters);
-	used_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns;
-	watch->search_due_ns =
-		clock_ns(CLOCK_MONOTONIC) + max_u64(SEARCH_PERIOD_NS, used_ns * SEARCH_SHARE);
+	watch->search_due_ns = clock_ns(CLOCK_MONOTONIC) + SEARCH_PERIOD_NS;
 	return err;
 }
 
@@ -190,4 +212,5 @@ void live_watch_close(struct live_watch *watch)
 	for (size_t i = 0; i < watch->meters.count; i++)
 		drop_meter(watch->meters.items[i]);
 	VEC_FREE(&watch->meters);
+	idmap_free(&watch->ages);
 }

@@ -6,8 +6,9 @@
 
 struct live_watch {
 	VEC(struct live_meter *) meters; /* by PID */
-	bool everything; /* it looks for new processes, and drops those that have exited */
-	size_t refused;	 /* processes that the latest search had no right to look at */
+	bool everything;   /* it looks for new processes, and drops those that have exited */
+	bool refused;	   /* it had no right to look at some process */
+	struct idmap ages; /* of all processes, in searches */
 	uint64_t interval_ns;
 	uint64_t sample_due_ns, read_due_ns, search_due_ns;
 	uint64_t dice;

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+start "$BUILD/live/subject" hang >subject.out
+wait_for_line subject.out '^ready'
