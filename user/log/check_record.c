@@ -282,7 +282,7 @@ static void link_instance(struct log_checker *checker, const struct log_record *
 {
 	const uint64_t inst = log_value(record, LOG_ROLE_INST);
 	const bool has_previous = record->type == LOG_INST_REDISTRICT;
-	const uint64_t links = !!log_value(record, LOG_ROLE_PRECONDITION) | has_previous << 1;
+	const uint64_t links = (log_value(record, LOG_ROLE_PRECONDITION) != 0) + 2 * has_previous;
 	uint64_t *earlier;
 
 	if (!links)
