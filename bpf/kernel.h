@@ -55,7 +55,12 @@ struct css_set {
 	struct cgroup *dfl_cgrp;
 };
 
+struct thread_struct {
+	unsigned long fsbase;
+};
+
 struct task_struct {
+	struct thread_struct thread;
 	int pid, tgid;
 	int exit_code;
 	struct mm_struct *mm;

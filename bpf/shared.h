@@ -114,6 +114,8 @@ struct site_argument {
 	int64_t offset;
 	uint8_t base, index, scale;
 	uint8_t in_memory;
+	uint8_t per_thread; /* the thread pointer is added too */
+	uint8_t unused[7];
 	uint8_t bytes;
 	uint8_t is_signed;
 	uint8_t shift;	/* 8 for a register such as %ah */

@@ -33,7 +33,7 @@ extern struct proftrace_semaphores proftrace_semaphores_v1 __attribute__((visibi
 /*
  * The note points at a 1-byte nop, which every tracer can use. Kernels with the safe fast path turn
  * the 10-byte nop after it into a call. Never the 5-byte nop: its fast path overwrites the red
- * zone.
+ * zone. The padding keeps the nop within one page, as the kernel requires.
  */
 #ifdef __x86_64__
 #define PROFTRACE_NOP ".p2align 4,,10\n880: nop\n.byte 0x66,0x2e,0x0f,0x1f,0x84,0,0,0,0,0\n"

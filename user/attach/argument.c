@@ -130,6 +130,14 @@ static int parse_register(const char **at, uint8_t *number)
 	return -1;
 }
 
+static bool skip_word(const char **at, const char *word)
+{
+	bool found = !strncmp(*at, word, strlen(word));
+
+	*at += found ? strlen(word) : 0;
+	return found;
+}
+
 /* A sum of numbers and at most one symbol, which may be empty. */
 static const char *parse_sum(const char **at, const struct argument_scope *scope, uint64_t *sum,
 			     bool *has_symbol)
@@ -143,7 +151,7 @@ static const char *parse_sum(const char **at, const struct argument_scope *scope
 			size_t length = strcspn(*at, "+-(@");
 			const char *problem;
 
-			if (!length || *has_symbol || (*at)[length] == '@')
+			if (!length || *has_symbol)
 				return UNKNOWN_FORM;
 			snprintf(name, sizeof(name), "%.*s", (int)length, *at);
 			problem = scope->find_symbol(scope->context, name, &term);
@@ -152,6 +160,8 @@ static const char *parse_sum(const char **at, const struct argument_scope *scope
 			*has_symbol = true;
 			*at += length;
 		}
+		skip_word(at, "@tpoff");
+		skip_word(at, "@TPOFF");
 		*sum += term;
 	}
 	return NULL;
@@ -180,9 +190,8 @@ static const char *parse_operand(const char *at, const struct argument_scope *sc
 	uint64_t offset = 0;
 	const char *problem;
 
-	if (strchr(at, ':'))
-		return "it is in thread-local storage";
-	if (*at == '%') {
+	argument->per_thread = skip_word(&at, "%fs:");
+	if (*at == '%' && !argument->per_thread) {
 		int column = parse_register(&at, &argument->base);
 
 		argument->shift = column == 4 ? 8 : 0;
@@ -217,7 +226,7 @@ const char *argument_parse(const char *text, const struct argument_scope *scope,
 		(struct site_argument){ .base = REGISTER_NONE, .index = REGISTER_NONE, .bytes = 8 };
 	if (strlen(text) >= ARGUMENT_MAX_BYTES - 1)
 		return "it is too long";
-	if (!strchr(text, '@'))
+	if (!strchr(text, '@') || strcspn(text, "@") > 3)
 		return parse_operand(text, scope, argument);
 	argument->is_signed = skip(&at, '-');
 	if (at[0] && at[1] == 'f')

@@ -6,7 +6,8 @@
 
 struct argument_scope {
 	uint64_t site_address;
-	/* Finds a symbol's address. Returns NULL, or why it cannot. */
+	/* Finds a symbol's address, or its distance from the thread pointer. Returns NULL, or why
+	 * it cannot. */
 	const char *(*find_symbol)(void *context, const char *name, uint64_t *address);
 	void *context;
 };

@@ -118,6 +118,9 @@ static int attach(const struct binaries *binaries, const struct binary *binary,
 
 	if (!err || err == -ESRCH)
 		return 0;
+	/* The kernel's own ENOTSUPP, which the C library has no words for. */
+	if (err == -524)
+		err = -EOPNOTSUPP;
 	if (err == -EMFILE)
 		remedy = "raise `ulimit -n`, since before Linux 6.6 each site takes a descriptor";
 	else if (err == -EACCES || err == -EPERM)

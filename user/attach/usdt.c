@@ -19,7 +19,7 @@
 #define NOP_BYTES (sizeof(NOP) - 1)
 
 #define NOTE_TYPE_USDT 3
-#define AMBIGUOUS UINT64_MAX
+#define AMBIGUOUS (UINT64_C(1) << 63)
 
 struct layout {
 	int fd;
@@ -69,6 +69,10 @@ static int read_segments(struct usdt_file *file, struct layout *layout)
 			return -ENOEXEC;
 		if (header.p_type == PT_LOAD)
 			err = VEC_PUSH(&layout->loads, header);
+		if (header.p_type == PT_TLS && header.p_align)
+			file->tls_bytes = (header.p_vaddr + header.p_memsz + header.p_align - 1) /
+						  header.p_align * header.p_align -
+					  header.p_vaddr;
 		if (header.p_type == PT_INTERP && header.p_filesz < sizeof(file->interpreter) &&
 		    pread(layout->fd, file->interpreter, header.p_filesz, (off_t)header.p_offset) <
 			    0)
@@ -140,7 +144,9 @@ static int add_site(struct usdt_file *file, const struct layout *layout, const c
 	    pread(layout->fd, code, sizeof(code), (off_t)site.offset) < 0 ||
 	    memcmp(code, NOP, NOP_BYTES) != 0)
 		return 0;
-	site.has_nop10 = !memcmp(code + NOP_BYTES, NOP10, sizeof(NOP10) - 1);
+	/* The kernel refuses one that crosses a page. */
+	site.has_nop10 = !memcmp(code + NOP_BYTES, NOP10, sizeof(NOP10) - 1) &&
+			 site.offset % 4096 + sizeof(code) <= 4096;
 	if (addresses.semaphore)
 		site.semaphore_offset = file_offset(layout, addresses.semaphore + moved, PF_W);
 	if (site.semaphore_offset)
@@ -240,11 +246,15 @@ static void read_symbol_table(struct usdt_file *file, Elf_Scn *section, const GE
 	data = elf_getdata(section, NULL);
 	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
 		const char *name = elf_strptr(file->elf, header->sh_link, symbol.st_name);
+		int type = GELF_ST_TYPE(symbol.st_info);
 		struct idmap_entry *entry;
 
 		if (!name || symbol.st_shndx == SHN_UNDEF ||
-		    GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
+		    (type != STT_OBJECT && type != STT_TLS))
 			continue;
+		/* A program's thread-local block ends at the thread pointer. */
+		if (type == STT_TLS)
+			symbol.st_value -= file->tls_bytes;
 		entry = idmap_insert(&file->symbols, hash_name(name));
 		if (entry)
 			entry->value = entry->value && entry->value != symbol.st_value ?

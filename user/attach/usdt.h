@@ -33,6 +33,7 @@ struct usdt_file {
 	bool semaphores_mapped_twice;
 	struct idmap symbols; /* from a name's hash to its address; filled on first use */
 	bool symbols_read;
+	uint64_t tls_bytes;
 };
 
 /* -ENOEXEC: no program or library for this machine. -E2BIG: past a limit. `fd` must stay open. */
