@@ -65,8 +65,10 @@ critical_path_of() {
 	assert_equal "$(task_counts)" \
 		'check_layout 1, measure_ends 1, place_heat_sources 4, relax_tile 40, run_stencil 1, verify_result 1'
 	assert_equal "$(query 'rows("CopyInfo") | map(.size) | tally')" '8 60, 8000 4'
+	# The model makes such a stand-in for each event whose cause it was not told.
+	assert_equal "$(query 'count("ExternalEventInfo")')" 1
 	assert_equal "$(query 'rows("FillInfo") | map(.size) | tally')" '16032 4'
-	assert_equal "$(query 'rows("PartitionInfo") | map(.part_op)')" '[0]'
+	assert_equal "$(query 'rows("PartitionInfo") | map(.part_op)')" '[1]'
 	assert_equal "$(query 'rows("InstTimelineInfo") | map(.size / 1000 | floor) | tally')" '16 4, 32 1'
 	assert_equal "$(query 'rows("ProcDesc") | map(.kind | select(. != 0)) | tally')" '2 2, 3 1'
 	assert_equal "$(query 'rows("MemDesc") | map(select(.kind == 2).capacity)')" "[$((64 << 20))]"
@@ -90,7 +92,9 @@ critical_path_of() {
 	judge prof_0.gz
 	assert_equal "$(task_counts)" 'events 1, work 8'
 	assert_equal "$(query '[count("BarrierArrivalInfo", "ReservationAcquireInfo",
-		"CompletionQueueInfo", "TaskWaitInfo")]')" '[6,2,1,7]'
+		"CompletionQueueInfo")]')" '[6,2,1]'
+	assert_equal "$(query '(tasks[] | select(.name == "events").op_id) as $task
+		| rows("TaskWaitInfo") | map(select(.op_id == $task)) | length')" 6
 	# The first two tasks are the inputs of one merge.
 	assert_equal "$(query '(tasks | map(select(.name == "work")) | sort_by(.start)[:2]
 		| map(.fevent) | sort) as $pair
@@ -131,7 +135,7 @@ critical_path_of() {
 	trace_scenario partitions
 	judge prof_0.gz
 	assert_equal "$(query 'rows("PartitionInfo") | sort_by(.create) | map(.part_op)')" \
-		'[0,6,9,3,10,12]'
+		'[1,7,9,4,10,12]'
 }
 
 @test "tasks are named after their functions, however they were registered" {

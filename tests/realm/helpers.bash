@@ -10,7 +10,7 @@
 
 # records LOG: the log as one JSON array. Ids become strings, since jq would round them.
 records() {
-	"$PROFTRACE" dump "$1" | sed -E 's/:([0-9]{16,})/:"\1"/g' | jq -s .
+	"$PROFTRACE" dump "$1" | sed -E 's/([a-z0-9]":)([0-9]{16,})/\1"\2"/g' | jq -s .
 }
 
 # query FILTER [FILE]: runs jq on what `records` gave, by default in records.json.

@@ -14,6 +14,7 @@ struct Context {
 	uint64_t task;		 /* its finish event, or 0 outside any task that we know */
 	const void *legion_task; /* the Legion task whose variant it is registering */
 	bool waiting;
+	bool issuing; /* inside a call that starts a traced copy, fill or partition */
 };
 
 /* Call it afresh after anything that may wait: the task may be on another thread by then. */

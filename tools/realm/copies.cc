@@ -70,7 +70,7 @@ probe_copy(Original<CopyFunction> &original, size_t (*volume_of)(const void *), 
 	   const Fields &sources, const Fields &targets, const Indirections &indirections,
 	   const ProfilingRequestSet &requests, Event precondition, int priority)
 {
-	if (!wants_request(requests))
+	if (!wants_request())
 		return original(space, sources, targets, indirections, requests, precondition,
 				priority);
 
@@ -82,7 +82,7 @@ probe_copy(Original<CopyFunction> &original, size_t (*volume_of)(const void *), 
 	Event done = original(space, sources, targets, indirections, request.all(), precondition,
 			      priority);
 
-	if (done.exists() && done != precondition)
+	if (request.started(done, precondition))
 		transfer.probe(done.id, volume, precondition);
 	return done;
 }

@@ -3,6 +3,7 @@
 
 #include <realm/reservation.h>
 
+#include "context.h"
 #include "watch.h"
 
 namespace adapter
@@ -15,7 +16,7 @@ static_assert(sizeof(Event) == sizeof(uint64_t), "a list of events is probed as 
 Event note_merge(Event result, const Event *events, size_t count)
 {
 	/* Where at most one input is still pending, Realm returns that one and makes no event. */
-	if (tracing(PROFTRACE_CLASS_DEPS) && result.exists() &&
+	if (tracing(PROFTRACE_CLASS_DEPS) && result.exists() && !current_context().issuing &&
 	    std::find(events, events + count, result) == events + count)
 		proftrace_event_merge(result.id, reinterpret_cast<const uint64_t *>(events),
 				      std::min<size_t>(count, UINT32_MAX));

@@ -113,7 +113,7 @@ HOOK(void, construct_variant,
      (void *variant, unsigned id, void *task, const void *registrar, size_t return_size,
       bool has_return_size, const void *code, const void *data, size_t data_size))
 {
-	ScopedContext registering({ current_context().task, task, false });
+	ScopedContext registering({ current_context().task, task, false, false });
 
 	original_construct_variant(variant, id, task, registrar, return_size, has_return_size, code,
 				   data, data_size);

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <ctime>
 #include <mutex>
+#include <string>
+#include <unordered_map>
 
 namespace adapter
 {
@@ -22,9 +24,23 @@ constexpr uint64_t TICKET_MAGIC = 0x70726f6674726163;
 
 std::atomic<bool> requesting_stopped;
 
-std::mutex calls_lock;
+/* A request that has not been probed yet, because its call or its operation has not ended. */
+struct Unanswered {
+	uint64_t operation; /* 0 until the call ends */
+	std::string early_response;
+	uint64_t early_response_ns;
+};
+
+std::mutex unanswered_lock;
 uint64_t last_serial;
-Request *calls_in_progress;
+
+/* By serial. Never destroyed, because Realm's threads may outlive the exit handlers. */
+std::unordered_map<uint64_t, Unanswered> &unanswered()
+{
+	static auto *all = new std::unordered_map<uint64_t, Unanswered>;
+
+	return *all;
+}
 
 uint64_t now_ns()
 {
@@ -33,15 +49,6 @@ uint64_t now_ns()
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
-
-/* Deriving is the way to name protected members. */
-struct RequestReader : ProfilingRequest {
-	static constexpr auto task_id = &RequestReader::response_task_id;
-};
-
-struct RequestSetReader : ProfilingRequestSet {
-	static constexpr auto list = &RequestSetReader::requests;
-};
 
 class Response
 {
@@ -81,21 +88,14 @@ void probe_instances(uint64_t operation, const OperationCopyInfo &copy)
 }
 
 /* Realm responds as the operation completes, so that time is `age_ns` ago. */
-void probe_response(const void *data, size_t size, uint64_t age_ns)
+void probe_response(uint64_t operation, const void *data, size_t size, uint64_t age_ns)
 {
 	Response response(data, size);
-	OperationFinishEvent finish;
 	OperationTimeline times;
 	OperationMemoryUsage usage;
 	OperationCopyInfo copy;
 
-	/* A trivial partition is done within the call, and has no event. */
-	if (!response.read(finish) || !response.read(times))
-		return;
-
-	uint64_t operation = finish.finish_event.id;
-
-	if (times.start_time == OperationTimeline::INVALID_TIMESTAMP)
+	if (!response.read(times) || times.start_time == OperationTimeline::INVALID_TIMESTAMP)
 		return proftrace_operation_cancel(operation);
 	if (response.read(copy))
 		probe_instances(operation, copy);
@@ -121,24 +121,18 @@ void stop_requesting()
 		     RESPONSE_TASK_ID);
 }
 
-bool wants_request(const ProfilingRequestSet &requests)
+bool wants_request()
 {
-	if (!tracing(PROFTRACE_CLASS_DATA) || requesting_stopped)
-		return false;
-
-	const auto &list = requests.*RequestSetReader::list;
-
-	return list.empty() || list.back()->*RequestReader::task_id != RESPONSE_TASK_ID;
+	return tracing(PROFTRACE_CLASS_DATA) && !requesting_stopped && !current_context().issuing;
 }
 
 Request::Request(const ProfilingRequestSet &program_requests, unsigned extras)
-    : requests(program_requests)
+    : requests(program_requests), issuing({ current_context().task, nullptr, false, true })
 {
-	std::unique_lock guard(calls_lock);
+	std::unique_lock guard(unanswered_lock);
 
 	serial = ++last_serial;
-	next = calls_in_progress;
-	calls_in_progress = this;
+	unanswered()[serial] = {};
 	guard.unlock();
 
 	Ticket ticket = { TICKET_MAGIC, serial };
@@ -153,18 +147,42 @@ Request::Request(const ProfilingRequestSet &program_requests, unsigned extras)
 		request.add_measurement<OperationCopyInfo>();
 }
 
+bool Request::started(Event done, Event precondition)
+{
+	if (!done.exists() || done == precondition)
+		return false;
+
+	std::unique_lock guard(unanswered_lock);
+	const std::string &early = unanswered()[serial].early_response;
+	OperationFinishEvent finish;
+	bool is_operation = early.empty() || Response(early.data(), early.size()).read(finish);
+
+	guard.unlock();
+	if (is_operation)
+		operation = done.id;
+	else
+		proftrace_event_trigger(done.id, precondition.id);
+	return is_operation;
+}
+
 Request::~Request()
 {
-	std::unique_lock guard(calls_lock);
-	Request **link = &calls_in_progress;
+	std::unique_lock guard(unanswered_lock);
+	Unanswered &entry = unanswered()[serial];
 
-	while (*link != this)
-		link = &(*link)->next;
-	*link = next;
+	if (operation && entry.early_response.empty()) {
+		entry.operation = operation;
+		return;
+	}
+
+	Unanswered answered = std::move(entry);
+
+	unanswered().erase(serial);
 	guard.unlock();
-	if (!early_response.empty())
-		probe_response(early_response.data(), early_response.size(),
-			       now_ns() - early_response_ns);
+	if (operation)
+		probe_response(operation, answered.early_response.data(),
+			       answered.early_response.size(),
+			       now_ns() - answered.early_response_ns);
 }
 
 bool take_response(const void *response, size_t size)
@@ -178,17 +196,21 @@ bool take_response(const void *response, size_t size)
 	if (ticket.magic != TICKET_MAGIC)
 		return false;
 
-	std::unique_lock guard(calls_lock);
+	std::unique_lock guard(unanswered_lock);
+	auto entry = unanswered().find(ticket.serial);
 
-	for (Request *call = calls_in_progress; call; call = call->next) {
-		if (call->serial == ticket.serial) {
-			call->early_response.assign(bytes, size);
-			call->early_response_ns = now_ns();
-			return true;
-		}
+	if (entry == unanswered().end())
+		return true;
+
+	uint64_t operation = entry->second.operation;
+
+	if (!operation) {
+		entry->second = { 0, std::string(bytes, size), now_ns() };
+		return true;
 	}
+	unanswered().erase(entry);
 	guard.unlock();
-	probe_response(response, size, 0);
+	probe_response(operation, response, size, 0);
 	return true;
 }
 

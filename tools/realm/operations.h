@@ -5,10 +5,9 @@
 #ifndef REALM_OPERATIONS_H
 #define REALM_OPERATIONS_H
 
-#include <string>
-
 #include <realm/profiling.h>
 
+#include "context.h"
 #include "realm_api.h"
 
 namespace adapter
@@ -24,11 +23,13 @@ void stop_requesting();
 bool take_response(const void *response, size_t size);
 
 /* Whether to add a request: a tracer wants it, and the hook on an outer call has not added one. */
-bool wants_request(const ProfilingRequestSet &requests);
+bool wants_request();
 
 /*
- * The program's requests and ours, for one call. Keep it until the operation's create probe has
- * fired: a response that overtakes the call is held back until then.
+ * The program's requests and ours, for one call.
+ *
+ * An operation is known by the event that the call returns. That may be a merge of Realm's own
+ * finish event with others, so merges are not probed while the call lasts.
  */
 class Request
 {
@@ -39,6 +40,7 @@ class Request
 	};
 
 	Request(const ProfilingRequestSet &program_requests, unsigned extras);
+	/* Probes a response that has overtaken the call, so fire the create probe first. */
 	~Request();
 
 	const ProfilingRequestSet &all()
@@ -46,14 +48,14 @@ class Request
 		return *requests.get();
 	}
 
-      private:
-	friend bool take_response(const void *response, size_t size);
+	/* Takes the call's result. False if Realm did the work in the call, with no operation. */
+	bool started(Event done, Event precondition);
 
+      private:
 	Copy<ProfilingRequestSet, &RealmApi::requests_copy, &RealmApi::requests_destroy> requests;
+	ScopedContext issuing;
 	uint64_t serial;
-	Request *next;
-	std::string early_response;
-	uint64_t early_response_ns = 0;
+	uint64_t operation = 0;
 };
 
 } // namespace adapter

@@ -16,13 +16,13 @@ probe_partition(Words... words, const ProfilingRequestSet &requests, Event preco
 		Original<Event(Words..., const ProfilingRequestSet &, Event)> &original,
 		proftrace_partition_kind kind)
 {
-	if (!wants_request(requests))
+	if (!wants_request())
 		return original(words..., requests, precondition);
 
 	Request request(requests, 0);
 	Event done = original(words..., request.all(), precondition);
 
-	if (done.exists() && done != precondition)
+	if (request.started(done, precondition))
 		proftrace_partition_create(done.id, kind, precondition.id);
 	return done;
 }

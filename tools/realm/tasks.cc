@@ -58,7 +58,7 @@ void trampoline(const void *arguments, size_t size, const void *user_data, size_
 		prefix->kind == LEGION_META_KIND ? legion_meta_kind(arguments, size) : prefix->kind;
 
 	user_data_size -= sizeof(*prefix);
-	current_context() = { running.task, nullptr, false };
+	current_context() = { running.task, nullptr, false, false };
 	proftrace_task_begin(running.task, kind, processor.id);
 	prefix->function(arguments, size, user_data_size ? prefix + 1 : nullptr, user_data_size,
 			 processor, stream);

@@ -26,7 +26,7 @@ void probe_wait(const Event *event, Wait wait)
 	if (context.waiting || !active() || realm.has_triggered(event, poisoned))
 		return wait();
 
-	ScopedContext aside({ 0, nullptr, true });
+	ScopedContext aside({ 0, nullptr, true, false });
 
 	/* Task 0 stands for the thread, which a task that we do not know shares with others. */
 	if (!context.task && realm.current_processor().exists())
