@@ -71,7 +71,7 @@ critical_path_of() {
 	assert_equal "$(query 'rows("PartitionInfo") | map(.part_op)')" '[1]'
 	assert_equal "$(query 'rows("InstTimelineInfo") | map(.size / 1000 | floor) | tally')" '16 4, 32 1'
 	assert_equal "$(query 'rows("ProcDesc") | map(.kind | select(. != 0)) | tally')" '2 2, 3 1'
-	assert_equal "$(query 'rows("MemDesc") | map(select(.kind == 2).capacity)')" "[$((64 << 20))]"
+	assert_equal "$(query 'rows("MemDesc") | map(select(.kind == 2).capacity)')" "[$((64 << 20)),0]"
 	assert_equal "$(query 'rows("ProcMDesc") | map(.proc_id) | unique | length')" 3
 	# Every copy starts after the task that wrote its cell has stopped, and before its reader starts.
 	assert_equal "$(query '(rows("CopyInfo") | map({ key: .fevent, value: .stop }) | from_entries) as $stop
