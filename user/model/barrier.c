@@ -159,11 +159,11 @@ bool barrier_stand_in(struct model *model, struct node *node)
 {
 	bool is_new;
 
-	if (!fill_up_to(model, node->id, &is_new))
+	if (!fill_up_to(model, node->key.id, &is_new))
 		return false;
 	if (is_new)
-		write_invented_arrival(model, node->id);
-	name_as(model, node, node->id);
+		write_invented_arrival(model, node->key.id);
+	name_as(model, node, node->key.id);
 	return true;
 }
 
@@ -195,8 +195,8 @@ uint64_t barrier_write(struct model *model, struct gate *gate, uint64_t fired_ns
 {
 	struct barrier *barrier = gate->barrier;
 	bool is_new = true;
-	uint64_t log_id = fill_up_to(model, gate->node->id, &is_new) ?
-				  gate->node->id :
+	uint64_t log_id = fill_up_to(model, gate->node->key.id, &is_new) ?
+				  gate->node->key.id :
 				  next_generation(model, barrier);
 
 	queue_remove(&barrier->generations, &gate->order);

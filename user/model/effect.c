@@ -110,9 +110,10 @@ static struct node *open_node(struct model *model, uint64_t id)
 
 	if (node && node->state == NODE_UNDEFINED) {
 		node = graph_define(model, id, node, NODE_EFFECT);
-		idmap_remove(&model->nodes, id);
-		if (node)
-			graph_name(model, node);
+		if (!node)
+			return NULL;
+		index_remove(&model->nodes, &node->key);
+		graph_name(model, node);
 	} else {
 		/* The id's other owner keeps it in the log. */
 		bool has_owner = node;

@@ -44,7 +44,7 @@ struct input *gate_add_input(struct model *model, struct gate *gate, uint64_t id
 	if (!input)
 		return NULL;
 	*input = (struct input){ 0 };
-	link_attach(model, &input->link, id == gate->node->id ? 0 : id, gate->node);
+	link_attach(model, &input->link, id == gate->node->key.id ? 0 : id, gate->node);
 	gate->unfired += input->link.target != NULL;
 	*(gate->last ? &gate->last->next : &gate->first) = input;
 	gate->last = input;
@@ -120,9 +120,8 @@ static void write_list(struct model *model, const struct node *node)
 			if (input->link.log_id)
 				ids[count++] = input->link.log_id;
 		if (count || first)
-			LOG_PUT(model->sink, node->gate->type,
-				.merger = { node->log_id, node->origin.actor, node->origin.time_ns,
-					    ids[0], ids[1], ids[2], ids[3] });
+			MODEL_PUT(model, node->gate->type, merger, node->log_id, node->origin.actor,
+				  node->origin.time_ns, ids[0], ids[1], ids[2], ids[3]);
 		first = false;
 	} while (input);
 }
@@ -137,20 +136,18 @@ static void write_gate(struct model *model, struct node *node, uint64_t fired_ns
 	log_mark_event(&model->marker, result, gate->marks);
 	switch (gate->type) {
 	case LOG_TRIGGER:
-		LOG_PUT(model->sink, LOG_TRIGGER,
-			.trigger = { result, actor, input, performed_ns });
+		MODEL_PUT(model, LOG_TRIGGER, trigger, result, actor, input, performed_ns);
 		break;
 	case LOG_POISON:
-		LOG_PUT(model->sink, LOG_POISON, .poison = { result, actor, performed_ns });
+		MODEL_PUT(model, LOG_POISON, poison, result, actor, performed_ns);
 		break;
 	case LOG_RESERVATION:
-		LOG_PUT(model->sink, LOG_RESERVATION,
-			.reservation = { result, actor, input, performed_ns, gate->detail });
+		MODEL_PUT(model, LOG_RESERVATION, reservation, result, actor, input, performed_ns,
+			  gate->detail);
 		break;
 	case LOG_INST_READY:
-		LOG_PUT(model->sink, LOG_INST_READY,
-			.inst_ready = { result, input, instance_is_ready(gate->instance, fired_ns),
-					performed_ns });
+		MODEL_PUT(model, LOG_INST_READY, inst_ready, result, input,
+			  instance_is_ready(gate->instance, fired_ns), performed_ns);
 		break;
 	default:
 		write_list(model, node);
@@ -203,6 +200,7 @@ static void define_list(struct model *model, const struct event *event, enum log
 	gate = gate_open(model, event, event->args[0], type);
 	if (!gate)
 		return;
+	model->unchecked += length;
 	if (length < event->list_length)
 		gate->marks |= LOG_MARK_INCOMPLETE;
 	for (size_t i = 0; i < length; i++)

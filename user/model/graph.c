@@ -13,7 +13,7 @@ struct node *graph_new(struct model *model, uint64_t id, enum node_state state)
 
 	if (node) {
 		*node = empty;
-		node->id = id;
+		node->key.id = id;
 		node->state = state;
 	}
 	return node;
@@ -23,18 +23,21 @@ static struct node *add(struct model *model, uint64_t id, enum node_state state)
 {
 	struct node *node = graph_new(model, id, state);
 
-	if (!node || (id && !model_map(model, &model->nodes, id, node)))
+	if (!node)
 		return NULL;
+	if (id && !index_add(&model->nodes, &node->key))
+		return model_out_of_memory(model);
 	graph_enqueue(node, state == NODE_TASK ? &model->tasks : &model->pending);
 	return node;
 }
 
 void graph_unmap(struct model *model, struct node *node)
 {
-	if (node->id)
-		idmap_remove(node->state == NODE_EFFECT ? &model->effects_by_id : &model->nodes,
-			     node->id);
-	node->id = 0;
+	if (node->key.id && node->state == NODE_EFFECT)
+		idmap_remove(&model->effects_by_id, node->key.id);
+	else if (node->key.id)
+		index_remove(&model->nodes, &node->key);
+	node->key.id = 0;
 }
 
 static bool can_become(const struct model *model, const struct node *node, enum node_state state)
@@ -72,7 +75,7 @@ uint64_t graph_name(struct model *model, struct node *node)
 {
 	if (!node->log_id)
 		node->log_id = model->realm_ids && realm_claim(model, node) ?
-				       node->id :
+				       node->key.id :
 				       model_new_event(model);
 	return node->log_id;
 }
@@ -109,8 +112,8 @@ void graph_fire(struct model *model, struct node *node, uint64_t time_ns, uint32
 		if (gate)
 			gate_input_fired(model, gate);
 	}
-	if (node->id && node->log_id) {
-		struct history_entry *entry = history_add(&model->fired, node->id);
+	if (node->key.id && node->log_id) {
+		struct history_entry *entry = history_add(&model->fired, node->key.id);
 
 		if (entry) {
 			entry->log_id = node->log_id;

@@ -32,8 +32,8 @@ struct link {
 struct node {
 	struct queue_link order;
 	struct queue *queue;
-	uint64_t id;	 /* the runtime's; 0 once that means something else */
-	uint64_t log_id; /* 0 until the log needs it */
+	struct index_link key; /* the runtime's id; 0 once that means something else */
+	uint64_t log_id;       /* 0 until the log needs it */
 	struct link *dependents;
 	union {
 		struct gate *gate;
@@ -53,7 +53,9 @@ struct node {
 
 static inline struct node *graph_find(const struct model *model, uint64_t id)
 {
-	return idmap_pointer(&model->nodes, id);
+	struct index_link *link = index_find(&model->nodes, id);
+
+	return link ? CONTAINER_OF(link, struct node, key) : NULL;
 }
 
 /* Moves the node to the end of `queue`, or out of any for NULL. */

@@ -1,22 +1,16 @@
 #include "model/history.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
 
 #include "base/common.h"
+#include "model/index.h"
 
 #define FIRST_CAPACITY 16
-#define NEAR_BITS 6
 #define IDS_COMPARED 8
 
-/* Ids that are close get buckets that are close, since most runtimes count or allocate in order. */
 static uint32_t *bucket(const struct history *history, uint64_t id)
 {
-	uint64_t far = (id >> NEAR_BITS) * history->multiplier;
-
-	far = (far ^ far >> 32) * UINT64_C(0xd6e8feb86659fd93);
-	return &history->newest[((far >> history->shift) + id) & (history->capacity - 1)];
+	return &history->newest[index_hash(id, history->multiplier) & (history->capacity - 1)];
 }
 
 static uint32_t age(const struct history *history, uint32_t position)
@@ -50,11 +44,8 @@ static bool grow(struct history *history)
 		history_clear(history);
 		return false;
 	}
-	/* A secret multiplier keeps crafted ids from making long chains. */
-	memcpy(&history->multiplier, (const void *)getauxval(AT_RANDOM), sizeof(uint64_t));
-	history->multiplier |= 1;
+	history->multiplier = index_multiplier();
 	history->capacity = capacity;
-	history->shift = 63 - __builtin_ctz(capacity);
 	for (uint32_t i = 0; i < history->next; i++)
 		chain(history, i, history->entries[i].id);
 	return true;

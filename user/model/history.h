@@ -19,7 +19,7 @@ struct history {
 	struct history_entry *entries;
 	uint32_t *newest;
 	uint64_t multiplier;
-	uint32_t limit, capacity, next, shift;
+	uint32_t limit, capacity, next;
 };
 
 /* The caller fills in `log_id`, `value` and `tag`. NULL if memory ran out. */

@@ -35,19 +35,15 @@ static bool is_full(const struct model *model)
 	       max_u64(model->limits.open, LEAST_LIMIT);
 }
 
-struct kind *kind_find(struct model *model, uint64_t number)
+struct kind *kind_look_up(struct model *model, uint64_t number)
 {
-	struct kind *kind = model->last_kind;
+	struct kind *kind = idmap_pointer(&model->kinds, number + 1);
 
-	if (kind && kind->number == number)
-		return kind;
-	kind = idmap_pointer(&model->kinds, number + 1);
 	if (!kind && number < KIND_THREAD && is_full(model)) {
 		number = KIND_OTHER;
 		kind = idmap_pointer(&model->kinds, number + 1);
 	}
-	model->last_kind = kind ? kind : add(model, number);
-	return model->last_kind;
+	return model->recent_kinds[number % RECENT] = kind ? kind : add(model, number);
 }
 
 void kind_name(struct model *model, const struct event *event)
@@ -96,10 +92,8 @@ static void describe(struct model *model, struct kind *kind)
 	entry->value = hash;
 }
 
-uint64_t kind_variant(struct model *model, struct kind *kind, unsigned int marks)
+uint64_t kind_describe(struct model *model, struct kind *kind, unsigned int marks)
 {
-	if (!marks && kind->plain_described)
-		return 0;
 	if (!kind->task_id)
 		describe(model, kind);
 	kind->plain_described |= !marks;
@@ -116,5 +110,5 @@ void kind_forget_all(struct model *model)
 		free(kind);
 	}
 	idmap_free(&model->kinds);
-	model->last_kind = NULL;
+	memset(model->recent_kinds, 0, sizeof(model->recent_kinds));
 }

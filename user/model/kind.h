@@ -20,9 +20,21 @@ struct kind {
 
 event_handler kind_name;
 
-struct kind *kind_find(struct model *model, uint64_t number);
-/* Describes the kind and the variant with these marks, and returns the variant's id. */
-uint64_t kind_variant(struct model *model, struct kind *kind, unsigned int marks);
+struct kind *kind_look_up(struct model *model, uint64_t number);
+uint64_t kind_describe(struct model *model, struct kind *kind, unsigned int marks);
 void kind_forget_all(struct model *model);
+
+static inline struct kind *kind_find(struct model *model, uint64_t number)
+{
+	struct kind *kind = model->recent_kinds[number % RECENT];
+
+	return kind && kind->number == number ? kind : kind_look_up(model, number);
+}
+
+/* The id of the variant with these marks. It and the kind are then described. */
+static inline uint64_t kind_variant(struct model *model, struct kind *kind, unsigned int marks)
+{
+	return !marks && kind->plain_described ? 0 : kind_describe(model, kind, marks);
+}
 
 #endif

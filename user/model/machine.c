@@ -42,7 +42,10 @@ struct row *machine_row(struct model *model, uint64_t proc)
 			      is_realm ? PROCESSOR_INDICES : FIRST_THREAD_INDEX,
 			      &model->next_processor),
 		      LOG_PROC_CPU);
-	return row && model_map(model, &model->rows, proc, row) ? row : NULL;
+	if (!row || !model_map(model, &model->rows, proc, row))
+		return NULL;
+	row->proc = proc;
+	return row;
 }
 
 struct row *machine_take_thread_row(struct model *model)
@@ -99,8 +102,10 @@ void machine_processor(struct model *model, const struct event *event)
 	if (is_elsewhere(model, event->args[0], log_proc_id(0, 0)))
 		return;
 	row = idmap_pointer(&model->rows, event->args[0]);
-	if (row && row->kind != event->args[1] && model->exec_ns > model->start_ns)
+	if (row && row->kind != event->args[1] && model->exec_ns > model->start_ns) {
 		idmap_remove(&model->rows, event->args[0]);
+		row->proc = 0;
+	}
 	row = machine_row(model, event->args[0]);
 	if (!row || event->args[1] >= LOG_PROC_KIND_COUNT)
 		model->repairs.ignored++;

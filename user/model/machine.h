@@ -7,6 +7,7 @@
 /* A processor in the log. */
 struct row {
 	uint64_t log_id;
+	uint64_t proc; /* the runtime's id for it, or 0 */
 	struct task *running;
 	struct row *next_unused;
 	uint32_t kind;

@@ -154,7 +154,7 @@ static bool evict(struct model *model)
 	else if (model->instances.count > limits->open)
 		instance_cut_oldest(model);
 	else if (model->threads.count > limits->threads)
-		thread_close(model, QUEUE_FIRST(&model->threads, struct thread));
+		thread_evict(model);
 	else
 		return false;
 	model->repairs.evicted++;
@@ -166,6 +166,7 @@ static void keep_to_limits(struct model *model)
 {
 	const int *error = &model->sink->error;
 
+	model->unchecked = 0;
 	while (!*error && evict(model))
 		;
 	while (held_count(model) > held_limit(model) && !*error)
@@ -184,7 +185,8 @@ int model_event(struct model *model, const struct event *event)
 		handlers[event->type](model, event);
 	else
 		model->repairs.ignored++;
-	keep_to_limits(model);
+	if (++model->unchecked > model->limits.slack)
+		keep_to_limits(model);
 	return model->sink->error;
 }
 
@@ -300,6 +302,7 @@ static void set_limits(struct model *model, const struct model_settings *setting
 		.depth = limit(settings, 4096),
 		.losses = limit(settings, 512),
 		.tail = limit(settings, 4096),
+		.slack = settings->limit ? 0 : 32,
 	};
 	model->fired.limit = limit(settings, MAX_REMEMBERED_EVENTS);
 	model->destroyed.limit = limit(settings, MAX_REMEMBERED_INSTANCES);
@@ -383,13 +386,12 @@ int model_open(struct model **out, struct log_sink *sink, const struct model_set
 
 static void free_tables(struct model *model)
 {
-	struct idmap *maps[] = { &model->nodes,		 &model->barriers,
-				 &model->claims,	 &model->shared_barriers,
-				 &model->threads_by_tid, &model->backtraces,
-				 &model->rows,		 &model->memories,
-				 &model->places_in_log,	 &model->affinities,
-				 &model->kinds_in_log,	 &model->effects_by_id,
-				 &model->instances_by_id };
+	struct idmap *maps[] = { &model->barriers,	  &model->claims,
+				 &model->shared_barriers, &model->threads_by_tid,
+				 &model->backtraces,	  &model->rows,
+				 &model->memories,	  &model->places_in_log,
+				 &model->affinities,	  &model->kinds_in_log,
+				 &model->effects_by_id,	  &model->instances_by_id };
 	struct pool *pools[] = { &model->node_pool,	&model->gate_pool,
 				 &model->input_pool,	&model->barrier_pool,
 				 &model->task_pool,	&model->timeline_pool,
@@ -411,6 +413,7 @@ static void free_tables(struct model *model)
 	free(model->abandoning.items);
 	free(model->new_affinities.items);
 	free(model->held);
+	free(model->nodes.buckets);
 }
 
 void model_discard(struct model *model)

@@ -9,16 +9,16 @@
  */
 bool realm_claim(struct model *model, const struct node *node)
 {
-	uint64_t generation = log_generation(node->id);
-	uint64_t index = node->id >> GENERATION_BITS;
+	uint64_t generation = log_generation(node->key.id);
+	uint64_t index = node->key.id >> GENERATION_BITS;
 	struct idmap_entry *entry;
 	uint64_t highest, claimed;
 
-	if (!(node->id >> 63) || realm_is_invented(node->id))
+	if (!(node->key.id >> 63) || realm_is_invented(node->key.id))
 		return false;
 	/* Partitions are drawn on their event's node, and many nodes may see one effect. */
 	if ((node->state == NODE_OPERATION || node->state == NODE_EFFECT) &&
-	    log_event_node(node->id) != model->node)
+	    log_event_node(node->key.id) != model->node)
 		return false;
 	entry = model->claims.count < model->limits.pending ?
 			model_insert(model, &model->claims, index) :

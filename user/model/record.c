@@ -11,9 +11,8 @@ void record_call(struct model *model, struct task *task, const struct journal_en
 {
 	uint64_t proc_id = row_id(model, task->row);
 
-	LOG_PUT(model->sink, LOG_APPLICATION_CALL,
-		.application_call = { call->name, call->start_ns, call->stop_ns, proc_id,
-				      task->node->log_id });
+	MODEL_PUT(model, LOG_APPLICATION_CALL, application_call, call->name, call->start_ns,
+		  call->stop_ns, proc_id, task->node->log_id);
 }
 
 static void write_entry(void *context, const struct journal_entry *entry)
@@ -26,12 +25,12 @@ static void write_entry(void *context, const struct journal_entry *entry)
 		record_call(writer->model, task, entry);
 		return;
 	}
-	LOG_PUT(writer->model->sink, LOG_TASK_WAIT,
-		.task_wait = { fevent, task->kind->task_id, writer->variant_id, entry->start_ns,
-			       entry->ready_ns, entry->stop_ns, entry->event });
+	MODEL_PUT(writer->model, LOG_TASK_WAIT, task_wait, fevent, task->kind->task_id,
+		  writer->variant_id, entry->start_ns, entry->ready_ns, entry->stop_ns,
+		  entry->event);
 	if (entry->name)
-		LOG_PUT(writer->model->sink, LOG_EVENT_WAIT,
-			.event_wait = { task->row->log_id, fevent, entry->event, 0, entry->name });
+		MODEL_PUT(writer->model, LOG_EVENT_WAIT, event_wait, task->row->log_id, fevent,
+			  entry->event, 0, entry->name);
 }
 
 static struct task_writer write_task(struct model *model, struct task *task, uint64_t stop_ns,
@@ -53,10 +52,9 @@ static struct task_writer write_task(struct model *model, struct task *task, uin
 	} else if (creator && node->has_create) {
 		ready_ns = link_ready_ns(&node->precondition, create_ns, start_ns);
 	}
-	LOG_PUT(model->sink, task->implicit ? LOG_IMPLICIT_TASK : LOG_TASK,
-		.task = { node->log_id, task->kind->task_id, writer.variant_id, proc_id, create_ns,
-			  ready_ns, start_ns, stop_ns, creator, node->precondition.log_id,
-			  node->log_id });
+	MODEL_PUT(model, task->implicit ? LOG_IMPLICIT_TASK : LOG_TASK, task, node->log_id,
+		  task->kind->task_id, writer.variant_id, proc_id, create_ns, ready_ns, start_ns,
+		  stop_ns, creator, node->precondition.log_id, node->log_id);
 	return writer;
 }
 

@@ -9,6 +9,7 @@
 #include "base/vec.h"
 #include "log/marks.h"
 #include "model/history.h"
+#include "model/index.h"
 #include "model/journal.h"
 #include "model/model.h"
 #include "model/pool.h"
@@ -19,11 +20,15 @@
 /* Far beyond any trace, and far enough from 2^63 that adding to it is safe. */
 #define MAX_TIME_NS (UINT64_C(1) << 62)
 
+/* The size of the caches, by low bits, in front of the tables that every task uses. */
+#define RECENT 32
+
 /* docs/model.md states them. All are powers of two. */
 struct limits {
 	uint32_t open; /* each of tasks, effects, operations, instances, ranges, kinds, barriers */
 	uint32_t pending; /* events that have not fired; their inputs may be twice as many */
 	uint32_t owed, held, threads, places, depth, losses, tail;
+	uint32_t slack; /* events and list entries between two looks at the others */
 };
 
 /* Who made a call. The log wants the call's time to lie inside that task. */
@@ -44,13 +49,14 @@ struct model {
 	uint64_t anchor; /* the task that acts for the tracer */
 	bool realm_ids, many_nodes;
 	struct limits limits;
+	uint32_t unchecked;
 	struct model_settings settings;
 	struct model_repairs repairs;
 	struct log_marker marker;
 	struct log_facts *facts;
 
 	/* graph.c, gate.c, barrier.c and realm.c */
-	struct idmap nodes;
+	struct index nodes;
 	struct history fired;
 	struct queue pending, owed;
 	VEC(struct node *) firing, marking, abandoning;
@@ -61,7 +67,7 @@ struct model {
 	/* task.c, held.c, thread.c and call.c */
 	struct queue tasks, implicit_tasks, threads;
 	struct idmap threads_by_tid, backtraces;
-	struct thread *last_thread;
+	struct thread *recent_threads[RECENT];
 	struct task *frames;
 	struct task **held;
 	uint32_t held_capacity, held_first, held_next, held_without_create;
@@ -76,7 +82,7 @@ struct model {
 	struct pool row_pool, memory_pool;
 	struct row *anchor_row, *overflow_row, *unused_rows;
 	struct memory *unknown_memory;
-	struct kind *last_kind;
+	struct kind *recent_kinds[RECENT];
 	uint64_t next_processor, next_thread_row, next_memory, processors;
 	VEC(struct affinity) new_affinities;
 
@@ -106,6 +112,15 @@ static inline void *model_take(struct model *model, struct pool *pool, size_t by
 #define MODEL_GIVE(model, pool, object) pool_give(&(model)->pool, object, sizeof(*(object)))
 #define MODEL_PUSH(model, vec, ...) \
 	(!VEC_PUSH(vec, __VA_ARGS__) || model_out_of_memory(model) != NULL)
+
+/* Like LOG_PUT for frequent records: it does not clear the rest of the union. */
+#define MODEL_PUT(model, record_type, member, ...)                    \
+	do {                                                          \
+		struct log_record record;                             \
+		record.type = (record_type);                          \
+		record.member = (struct log_##member){ __VA_ARGS__ }; \
+		log_put((model)->sink, &record);                      \
+	} while (0)
 
 static inline bool model_map(struct model *model, struct idmap *map, uint64_t key, void *pointer)
 {

@@ -5,6 +5,7 @@
 
 static struct task *new_task(struct model *model, struct node *node, uint64_t kind, struct row *row)
 {
+	static const struct task empty;
 	struct task *task = node && row ? MODEL_TAKE(model, task_pool, struct task) : NULL;
 
 	if (!task) {
@@ -12,9 +13,11 @@ static struct task *new_task(struct model *model, struct node *node, uint64_t ki
 			graph_enqueue(node, NULL);
 		return NULL;
 	}
-	*task = (struct task){
-		.node = node, .kind = kind_find(model, kind), .row = row, .start_ns = model->now_ns
-	};
+	*task = empty;
+	task->node = node;
+	task->kind = kind_find(model, kind);
+	task->row = row;
+	task->start_ns = model->now_ns;
 	node->task = task;
 	node->state = NODE_TASK;
 	graph_name(model, node);
@@ -251,11 +254,19 @@ static void adopt(const struct model *model, struct task *outer, struct node *no
 	node->origin = (struct origin){ outer->node->log_id, outer->start_ns, model->now_ns - 1 };
 }
 
+static struct row *choose_row(struct model *model, struct thread *thread, uint64_t proc)
+{
+	if (!proc)
+		return thread_row(model, thread);
+	if (!thread->last_row || thread->last_row->proc != proc)
+		thread->last_row = machine_row(model, proc);
+	return thread->last_row;
+}
+
 static void start(struct model *model, const struct event *event, struct node *node,
 		  struct thread *thread)
 {
-	struct row *row =
-		event->args[2] ? machine_row(model, event->args[2]) : thread_row(model, thread);
+	struct row *row = choose_row(model, thread, event->args[2]);
 	bool found = event->flags & EVENT_FOUND;
 	struct task *task = new_task(model, node, (uint32_t)event->args[1],
 				     row ? row : machine_overflow_row(model));
@@ -311,7 +322,7 @@ void task_end(struct model *model, const struct event *event)
 	struct thread *thread = thread_of(model, event);
 	struct task *task = thread ? thread->top : NULL;
 
-	if (!task || task->node->id != event->args[0])
+	if (!task || task->node->key.id != event->args[0])
 		task = task_find(model, event->args[0]);
 	if (!task) {
 		graph_fire_unseen(model, event, model->now_ns);

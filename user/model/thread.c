@@ -1,5 +1,7 @@
 #include "model/thread.h"
 
+#define MAX_SPARED 256
+
 static struct thread *find(const struct model *model, uint32_t tid)
 {
 	return idmap_pointer(&model->threads_by_tid, (uint64_t)tid + 1);
@@ -16,7 +18,7 @@ struct thread *thread_look_up(struct model *model, uint32_t tid)
 		*thread = (struct thread){ .tid = tid };
 		queue_append(&model->threads, &thread->order);
 	}
-	model->last_thread = thread;
+	model->recent_threads[tid % RECENT] = thread;
 	return thread;
 }
 
@@ -88,8 +90,20 @@ void thread_close(struct model *model, struct thread *thread)
 		machine_give_thread_row(model, thread->row);
 	idmap_remove(&model->threads_by_tid, (uint64_t)thread->tid + 1);
 	queue_remove(&model->threads, &thread->order);
-	model->last_thread = NULL;
+	model->recent_threads[thread->tid % RECENT] = NULL;
 	MODEL_GIVE(model, thread_pool, thread);
+}
+
+void thread_evict(struct model *model)
+{
+	struct thread *thread = QUEUE_FIRST(&model->threads, struct thread);
+
+	for (int spared = 0; thread->top && spared < MAX_SPARED; spared++) {
+		queue_remove(&model->threads, &thread->order);
+		queue_append(&model->threads, &thread->order);
+		thread = QUEUE_FIRST(&model->threads, struct thread);
+	}
+	thread_close(model, thread);
 }
 
 void thread_exit(struct model *model, const struct event *event)

@@ -10,6 +10,7 @@ struct thread {
 	struct task *top, *bottom;
 	struct task *implicit;
 	struct row *row;
+	struct row *last_row; /* of its latest task */
 	uint64_t last_probe_ns;
 	uint64_t last_waiter; /* the task of its latest wait_begin */
 	bool cutting;
@@ -21,7 +22,7 @@ struct thread *thread_look_up(struct model *model, uint32_t tid);
 
 static inline struct thread *thread_of(struct model *model, const struct event *event)
 {
-	struct thread *thread = model->last_thread;
+	struct thread *thread = model->recent_threads[event->tid % RECENT];
 
 	return thread && thread->tid == event->tid ? thread : thread_look_up(model, event->tid);
 }
@@ -37,6 +38,8 @@ void thread_act_as(const struct model *model, struct task *actor, struct origin 
 void thread_backdate(struct model *model, uint32_t tid, struct origin *origin, uint64_t time_ns);
 /* Ends the tasks on its stack. */
 void thread_cut_stack(struct model *model, struct thread *thread, unsigned int marks);
+/* Closes an old thread, by preference one that is in no task. */
+void thread_evict(struct model *model);
 void thread_close(struct model *model, struct thread *thread);
 
 #endif

@@ -245,7 +245,7 @@ static void await(struct model *model, struct task *task, uint64_t id)
 
 	link_detach(&timeline->wait, 0);
 	timeline->wait_id = id;
-	link_attach(model, &timeline->wait, id == task->node->id ? 0 : id, NULL);
+	link_attach(model, &timeline->wait, id == task->node->key.id ? 0 : id, NULL);
 }
 
 bool wait_survives_mismatch(struct model *model, struct task *task)
