@@ -216,6 +216,18 @@ static void tiny_tasks_are_the_cause(void **state)
 	assert_finding(0, CAUSE_SMALL_TASKS, 199 * 900, "");
 }
 
+static void uneven_load_shows_without_dependencies(void **state)
+{
+	(void)state;
+	for (uint64_t i = 0; i < 10; i++)
+		TASK(s, i + 1, "part", .create = 100 * i, .start = 100 * i, .stop = 100 * i + 100,
+		     .orphan = true);
+	TASK(s, 20, "part", .cpu = 1, .stop = 200, .orphan = true);
+	sketch_analyse(s);
+	assert_finding(0, CAUSE_UNKNOWN, 900, "part");
+	assert_finding(1, CAUSE_IMBALANCE, 400, "CPU 0");
+}
+
 static uint64_t below(uint64_t bound)
 {
 	return (uint64_t)random() % bound;
@@ -287,6 +299,7 @@ int main(void)
 		TEST(a_busy_worker_is_the_cause),
 		TEST(a_competing_process_is_the_cause),
 		TEST(tiny_tasks_are_the_cause),
+		TEST(uneven_load_shows_without_dependencies),
 		TEST(random_graphs_have_their_span_and_replay_exactly),
 		TEST(scrambled_logs_still_add_up),
 	};

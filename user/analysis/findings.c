@@ -93,6 +93,9 @@ static void describe_queueing(const struct report *report, struct finding *findi
 	    report->profile->rows.items[top].name);
 	say_top(finding, culprits);
 	say(finding, ".");
+	if (report_trusts_span(report) && ratio(report->length_ns, report->span_ns) >= 1.5)
+		say(finding, " With no queueing, the run could be %.1f times as fast.",
+		    ratio(report->length_ns, report->span_ns));
 }
 
 static void describe_break(const struct report *report, struct finding *finding)
@@ -177,43 +180,64 @@ static struct finding *add(struct report *report, enum cause cause, uint64_t ns)
 	return finding;
 }
 
-static void find_imbalance(struct report *report)
+struct balance {
+	uint64_t lost_ns; /* for each processor, on average */
+	size_t busiest, idlest;
+};
+
+/* Without dependencies nothing is known to have been queued, so uneven load has to stand in. */
+static struct balance balance_of(const struct report *report, const struct schedule_pool *pool)
 {
 	const struct worker_time *times = report->workers;
-	struct finding *finding;
-	uint64_t worst_ns = 0;
-	size_t busiest = 0;
-	size_t idlest = 0;
+	struct balance balance = { 0, pool->first, pool->first };
+	uint64_t elsewhere_ns = 0;
+	uint64_t busy_ns = 0;
 
-	for (size_t p = 0; p < report->schedule.pools.count; p++) {
-		const struct schedule_pool *pool = &report->schedule.pools.items[p];
-		uint64_t idle_ns = 0;
-
-		for (size_t i = pool->first; i < pool->first + pool->size; i++)
-			add_capped(&idle_ns, times[i].idle_ns[IDLE_ELSEWHERE]);
-		if (idle_ns / pool->size <= worst_ns)
-			continue;
-		worst_ns = idle_ns / pool->size;
-		busiest = idlest = pool->first;
-		for (size_t i = pool->first; i < pool->first + pool->size; i++) {
-			busiest = times[i].busy_ns > times[busiest].busy_ns ? i : busiest;
-			idlest = times[i].busy_ns < times[idlest].busy_ns ? i : idlest;
-		}
+	for (size_t i = pool->first; i < pool->first + pool->size; i++) {
+		add_capped(&elsewhere_ns, times[i].idle_ns[IDLE_ELSEWHERE]);
+		add_capped(&busy_ns, times[i].busy_ns);
+		if (times[i].busy_ns > times[balance.busiest].busy_ns)
+			balance.busiest = i;
+		if (times[i].busy_ns < times[balance.idlest].busy_ns)
+			balance.idlest = i;
 	}
-	finding = add(report, CAUSE_IMBALANCE, worst_ns);
+	balance.lost_ns = report_trusts_span(report) ?
+				  elsewhere_ns / pool->size :
+				  times[balance.busiest].busy_ns - busy_ns / pool->size;
+	return balance;
+}
+
+static void find_imbalance(struct report *report)
+{
+	const struct profile_row *rows = report->profile->rows.items;
+	const uint32_t *workers = report->schedule.workers.items;
+	struct balance worst = { 0 };
+	struct finding *finding;
+	uint64_t most_ns;
+	uint64_t least_ns;
+
+	for (size_t i = 0; i < report->schedule.pools.count; i++) {
+		struct balance balance = balance_of(report, &report->schedule.pools.items[i]);
+
+		if (balance.lost_ns > worst.lost_ns)
+			worst = balance;
+	}
+	finding = add(report, CAUSE_IMBALANCE, worst.lost_ns);
 	if (!finding)
 		return;
-	finding->subject =
-		report->profile->rows.items[report->schedule.workers.items[busiest]].name;
+	finding->subject = rows[workers[worst.busiest]].name;
+	most_ns = report->workers[worst.busiest].busy_ns;
+	least_ns = report->workers[worst.idlest].busy_ns;
 	say(finding,
-	    "Load is imbalanced: processors idled for %s each, on average, while ready tasks were "
-	    "queued on others.",
-	    units_duration(worst_ns).text);
-	if (times[busiest].busy_ns - times[idlest].busy_ns >= worst_ns)
+	    report_trusts_span(report) ?
+		    "Load is imbalanced: processors idled for %s each, on average, while ready "
+		    "tasks were queued on others." :
+		    "Load is imbalanced: the busiest processor worked %s longer than the average.",
+	    units_duration(worst.lost_ns).text);
+	if (most_ns - least_ns >= worst.lost_ns)
 		say(finding, " %s was busy %s of the time, and %s %s.", finding->subject,
-		    words_share(times[busiest].busy_ns, report->length_ns).text,
-		    report->profile->rows.items[report->schedule.workers.items[idlest]].name,
-		    words_share(times[idlest].busy_ns, report->length_ns).text);
+		    words_share(most_ns, report->length_ns).text, rows[workers[worst.idlest]].name,
+		    words_share(least_ns, report->length_ns).text);
 }
 
 /* Returns the time that it accounts for. */

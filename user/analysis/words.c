@@ -1,6 +1,7 @@
 #include "analysis/words.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,6 +72,7 @@ struct words words_change(uint64_t before, uint64_t after)
 
 	if (!before)
 		return after ? (struct words){ "new" } : (struct words){ "+0%" };
-	snprintf(out.text, sizeof(out.text), "%+.0f%%", 100 * (ratio(after, before) - 1));
+	snprintf(out.text, sizeof(out.text), "%+.0f%%",
+		 round(100 * (ratio(after, before) - 1)) + 0.0);
 	return out;
 }

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# `report` and `diff` on traces of real runs whose plan is known.
+
+load helpers
+
+setup() {
+	common_setup
+	need_root
+}
+
+# traced LOG ARGUMENT...
+traced() {
+	"$PROFTRACE" -o "$1" ${MEASURE:+--measure "$MEASURE"} -- "$BUILD/tests/report/planned" "${@:2}"
+}
+
+# first_finding LOG: its cause and subject.
+first_finding() {
+	"$PROFTRACE" report "$1" >&2
+	"$PROFTRACE" report --json "$1" | jq -r '.findings[0] | "\(.cause) \(.subject)"'
+}
+
+@test "a trace ends with its findings, and its report has the plan's counts and path" {
+	run -0 traced run.gz rounds 8000
+	assert_contains "$output" 'A serial chain of 80 tasks'
+	assert_contains "$output" 'proftrace report run.gz'
+	"$PROFTRACE" report --json run.gz >report.json
+	jq -e '.events | .fired > 0 and .fired == .written and .lost == 0' report.json
+	jq -e '[.tasks[] | {(.name): .count}] | add == {load: 80, solve: 40}' report.json
+	jq -e '.critical_path | .explained_share == 1 and
+		[.steps[] | select(.type == "task" and .item_type == "task").name] ==
+			[range(40) | "load", "solve"]' report.json
+}
+
+@test "--what-if predicts a real run" {
+	traced slow.gz rounds 24000
+	traced fast.gz rounds 12000
+	"$PROFTRACE" report --json --what-if solve=0.5 slow.gz >slow.json
+	"$PROFTRACE" report --json fast.gz >fast.json
+	jq -sc '{before: .[0].run.length_ns, predicted: .[0].what_if.predicted_ns, real: .[1].run.length_ns}' slow.json fast.json
+	# A busy machine delays the starts and wake-ups of each run differently, so that part is taken out.
+	jq -se 'def delay: (.critical_path.causes[] | select(.cause == "start_latency").time_ns) +
+			(.tasks[] | select(.name == "load").critical_ns);
+		(.[0].what_if.predicted_ns - (.[0] | delay) + (.[1] | delay)) / .[1].run.length_ns |
+		. > 0.85 and . < 1.15' slow.json fast.json
+}
+
+@test "diff finds a kind made 30 % slower, and nothing in an unchanged run" {
+	traced first.gz rounds 10000
+	traced second.gz rounds 10000
+	traced slower.gz rounds 13000
+	"$PROFTRACE" diff first.gz second.gz
+	"$PROFTRACE" diff --json --fail-above 10 first.gz second.gz | jq -e '.run.flags == 0'
+	run -1 "$PROFTRACE" diff --fail-above 10 first.gz slower.gz
+	[[ ${lines[4]} =~ slower\ +solve ]]
+}
+
+@test "a chain stalled by slow copies is blamed on them" {
+	traced run.gz copy
+	assert_equal "$(first_finding run.gz)" 'copy copy'
+}
+
+@test "a chain stalled by a busy worker is blamed on what kept it busy" {
+	traced run.gz worker
+	assert_equal "$(first_finding run.gz)" 'busy_processor hog'
+}
