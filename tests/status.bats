@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `status` on programs that hung before anybody looked.
+# shellcheck disable=SC2016 # The variables in single quotes are those of jq.
 
 load helpers
 load live/helpers

@@ -42,11 +42,11 @@ report() {
 	set_scene quiet
 	quiet=$PID
 	set_scene busy
-	"$PROFTRACE" top --prometheus -i 50ms -p "$quiet,$PID" -p "$quiet" >metrics
-	"$PROMTOOL" check metrics <metrics
-	grep -Fx "proftrace_tasks_ended_total{pid=\"$quiet\",process=\"subject\"} 100007" metrics
-	grep -F 'name="a\"b\\c\\x0a\\x1b[2J\\x09\\xff 漢字"} 1' metrics
-	assert_equal "$(sed 's/ [^ ]*$//' metrics | sort | uniq -d)" ""
+	"$PROFTRACE" top --prometheus -i 50ms -p "$quiet,$PID" -p "$quiet" >metrics.prom
+	"$PROMTOOL" check metrics <metrics.prom
+	grep -Fx "proftrace_tasks_ended_total{pid=\"$quiet\",process=\"subject\"} 100007" metrics.prom
+	grep -F 'name="a\"b\\c\\x0a\\x1b[2J\\x09\\xff 漢字"} 1' metrics.prom
+	assert_equal "$(sed 's/ [^ ]*$//' metrics.prom | sort | uniq -d)" ""
 }
 
 @test "text is printed without a terminal, and names stay text" {

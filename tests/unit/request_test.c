@@ -352,7 +352,7 @@ static void threads_and_signals_leave_one_response_each(void **state)
 	pthread_t threads[THREADS];
 
 	(void)state;
-	signal(SIGPROF, probe_in_handler);
+	sigaction(SIGPROF, &(struct sigaction){ .sa_handler = probe_in_handler }, NULL);
 	setitimer(ITIMER_PROF, &(struct itimerval){ { 0, 10000 }, { 0, 500 } }, NULL);
 	for (uintptr_t i = 0; i < THREADS; i++)
 		assert_false(pthread_create(&threads[i], NULL, work, (void *)i));

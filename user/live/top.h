@@ -7,7 +7,7 @@
 
 /* A line about the whole, then a table of the processes from `first` on. */
 void live_top_processes(struct panel *panel, const struct live_watch *watch, size_t first,
-			size_t most, const struct live_meter *selected);
+			size_t most, size_t selected);
 void live_top_details(struct panel *panel, const struct live_meter *meter);
 
 /* Each returns 0 or -ENOMEM. */

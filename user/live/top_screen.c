@@ -130,7 +130,7 @@ static int draw(struct screen *screen)
 	size_t trace_top;
 	size_t hidden;
 
-	live_top_processes(&list, watch, index < listed ? 0 : index + 1 - listed, listed, meter);
+	live_top_processes(&list, watch, index < listed ? 0 : index + 1 - listed, listed, index);
 	if (meter) {
 		screen->selected = meter->target.process.pid;
 		live_top_details(&details, meter);

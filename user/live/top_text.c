@@ -47,7 +47,7 @@ static void say_nothing_was_found(struct panel *panel, const struct live_watch *
 }
 
 void live_top_processes(struct panel *panel, const struct live_watch *watch, size_t first,
-			size_t most, const struct live_meter *selected)
+			size_t most, size_t selected)
 {
 	size_t count = watch->meters.count;
 
@@ -64,7 +64,7 @@ void live_top_processes(struct panel *panel, const struct live_watch *watch, siz
 		const struct live_meter *meter = watch->meters.items[i];
 		const uint64_t *counts = meter->snapshot.counts;
 
-		panel_line(panel, meter == selected ? PANEL_SELECTED : PANEL_PLAIN,
+		panel_line(panel, i == selected ? PANEL_SELECTED : PANEL_PLAIN,
 			   "%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s\t%s%s%s",
 			   meter->target.process.pid, rate(meter, meter->tasks_per_second).text,
 			   percent(meter, meter->utilisation).text, counts[LIVE_RUNNING],
@@ -257,7 +257,7 @@ int live_top_print_text(const struct live_watch *watch, FILE *out)
 {
 	struct panel panel = { .width = PRINTED_WIDTH };
 
-	live_top_processes(&panel, watch, 0, SIZE_MAX, NULL);
+	live_top_processes(&panel, watch, 0, SIZE_MAX, SIZE_MAX);
 	for (size_t i = 0; i < watch->meters.count; i++) {
 		panel_gap(&panel);
 		live_top_details(&panel, watch->meters.items[i]);
