@@ -49,7 +49,7 @@ facts() {
 	need "$LEGION_PROF"
 	"$BUILD/tests/log/rules" >/dev/null
 	"$PROFTRACE" dump valid.gz | tail -n +2 >ours
-	assert_equal "$(jq -r .record ours | sort -u | wc -l)" 69
+	assert_equal "$(jq -r .record ours | sort -u | wc -l)" 68
 	# The keys differ, and so does the way in which it prints "none" and a privilege.
 	numbers() {
 		grep -v PhysicalInstanceUsage | sed -E 's/"[^"]*"//g' | grep -Eo -- '-?[1-9][0-9]*|true'

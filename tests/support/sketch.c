@@ -136,8 +136,7 @@ void sketch_scramble(struct sketch *sketch, const uint8_t *bytes, size_t size)
 		    (record.type >= LOG_MAPPER && record.type < LOG_TASK) ||
 		    record.type == LOG_MAX_DIM)
 			continue;
-		LOG_EACH_FIELD(field, member, &record)
-		{
+		LOG_EACH_FIELD (field, member, &record) {
 			enum log_wire wire = field->wire;
 			uint8_t byte = bytes < end ? *bytes++ : 0;
 			uint64_t number = scrambled_number(wire, byte);

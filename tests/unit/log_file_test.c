@@ -57,8 +57,7 @@ static void fill_at_random(struct log_record *record, unsigned int version, uint
 {
 	static const uint8_t bytes[32] = { 1, 2, 3, [31] = 0xff };
 
-	LOG_EACH_FIELD(field, member, record)
-	{
+	LOG_EACH_FIELD (field, member, record) {
 		uint64_t value = simulation_random(random, UINT64_MAX);
 
 		if (!LOG_IN(field->versions, version))
@@ -86,8 +85,7 @@ static void fill_at_random(struct log_record *record, unsigned int version, uint
 static void assert_same(const struct log_record *actual, const struct log_record *expected)
 {
 	assert_int_equal(actual->type, expected->type);
-	LOG_EACH_FIELD(field, member, expected)
-	{
+	LOG_EACH_FIELD (field, member, expected) {
 		const char *other = (const char *)actual + (member - (const char *)expected);
 		const struct log_bytes *bytes = (const void *)member;
 

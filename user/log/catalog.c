@@ -11,8 +11,7 @@ static uint64_t content_hash(const struct log_record *record)
 {
 	uint64_t hash = record->type;
 
-	LOG_EACH_FIELD(field, member, record)
-	{
+	LOG_EACH_FIELD (field, member, record) {
 		struct log_bytes bytes = { (const uint8_t *)member, sizeof(uint64_t) };
 
 		if (field->wire == LOG_WIRE_STRING) {

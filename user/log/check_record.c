@@ -9,8 +9,7 @@
 
 static void check_fields(struct log_checker *checker, const struct log_record *record)
 {
-	LOG_EACH_FIELD(field, member, record)
-	{
+	LOG_EACH_FIELD (field, member, record) {
 		const uint64_t value = *(const uint64_t *)member;
 
 		if (field->wire == LOG_WIRE_ID && !value)

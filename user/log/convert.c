@@ -1,7 +1,6 @@
 #include "log/convert.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/common.h"
 #include "log/marks.h"
@@ -68,10 +67,10 @@ static bool adjust(unsigned int version, struct log_record *record)
 	if (record->type == LOG_PROC && record->proc.kind == LOG_PROC_EXTERNAL)
 		record->proc.kind = LOG_PROC_IO;
 	/* Field spaces had 32 bits in some records, and must agree in the others. */
-	if (version < 1009 && record->type >= LOG_FIELD_SPACE && record->type <= LOG_REGION)
-		LOG_EACH_FIELD(field, member, record)
-	if (!strcmp(field->name, "fspace_id"))
-		*(uint64_t *)member &= UINT32_MAX;
+	if (version < 1009 && record->type == LOG_FIELD_SPACE)
+		record->field_space.fspace_id &= UINT32_MAX;
+	if (version < 1009 && record->type == LOG_FIELD)
+		record->field.fspace_id &= UINT32_MAX;
 	return log_shape(record) != LOG_SHAPE_EVENT || log_value(record, LOG_ROLE_EVENT);
 }
 

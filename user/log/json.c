@@ -80,8 +80,7 @@ void log_print_json(FILE *out, const struct log_record *record, unsigned int ver
 	fputs_unlocked("{\"record\":\"", out);
 	fputs_unlocked(layout->name, out);
 	putc_unlocked('"', out);
-	LOG_EACH_FIELD(field, member, record)
-	{
+	LOG_EACH_FIELD (field, member, record) {
 		if (!LOG_IN(field->versions, version))
 			continue;
 		fputs_unlocked(",\"", out);

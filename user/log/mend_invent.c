@@ -58,9 +58,9 @@ static void describe(struct mender *mender, const struct log_name *name)
 	snprintf(text, sizeof(text), "unknown %" PRIu64, name->id);
 	ids[0] = name->id;
 	ids[1] = name->type == LOG_MEM ? LOG_MEM_SYSTEM : name->second_id;
-	LOG_EACH_FIELD(field, member, &record)
-	if (field->wire == LOG_WIRE_STRING)
-		*(const char **)member = text;
+	LOG_EACH_FIELD (field, member, &record)
+		if (field->wire == LOG_WIRE_STRING)
+			*(const char **)member = text;
 	log_put(mender->next, &record);
 	mender->totals->invented_names++;
 }

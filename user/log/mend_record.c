@@ -230,12 +230,21 @@ static void enter(struct mender *mender, const struct log_record *record)
 		mend_add(mender, MEND_OPERATIONS, log_value(record, LOG_ROLE_OP));
 }
 
+static bool is_stand_in(const struct mender *mender, const struct log_record *record)
+{
+	return record->type == LOG_EXTERNAL_EVENT && mender->options.ours &&
+	       log_provenance_class(record->external.provenance) == LOG_CLASS_STAND_IN;
+}
+
 /* An actor must be running when it acts, so one that acted outside the window is replaced. */
 static void mend_actor(struct mender *mender, struct log_record *record, bool acted_outside)
 {
 	const enum log_shape shape = log_shape(record);
 	const uint64_t actor = log_actor(record);
-	const bool unlogged = mender->informed && !mend_has(mender, MEND_TASKS, actor);
+	/* In one pass, an actor may be yet to come; but that of the model's stand-ins came first.
+	 */
+	const bool unlogged = (mender->informed || is_stand_in(mender, record)) &&
+			      !mend_has(mender, MEND_TASKS, actor);
 
 	if (shape == LOG_SHAPE_CALL) {
 		if (unlogged)
@@ -246,7 +255,9 @@ static void mend_actor(struct mender *mender, struct log_record *record, bool ac
 		*log_role(record, LOG_ROLE_ACTOR) = acted_outside ? 0 : actor;
 	} else if (acted_outside ||
 		   (unlogged && (mender->partial || record->type == LOG_ASYNC_EFFECT))) {
-		*log_role(record, LOG_ROLE_ACTOR) = mend_anchor(mender, log_act_time(record));
+		*log_role(record, LOG_ROLE_ACTOR) = mend_anchor(
+			mender, record->type == LOG_EXTERNAL_EVENT ? mender->options.from_ns :
+								     log_act_time(record));
 	}
 }
 
@@ -267,8 +278,7 @@ static bool clip(struct mender *mender, struct log_record *record)
 	}
 	if (acted_outside || clipped || record->type == LOG_GPU_TASK ||
 	    record->type == LOG_MESSAGE || record->type == LOG_INST_USAGE)
-		LOG_EACH_FIELD(field, member, record)
-		{
+		LOG_EACH_FIELD (field, member, record) {
 			uint64_t *time = (uint64_t *)member;
 
 			if (field->wire == LOG_WIRE_TIME ||

@@ -145,7 +145,8 @@ struct log_bytes {
 #define LOG_FIELDS_partition_name(F, V) F(partition, U64) F(name, STRING)
 #define LOG_FIELDS_field_space(F, V) F(fspace_id, U64) F(name, STRING)
 #define LOG_FIELDS_field(F, V) F(fspace_id, U64) F(field_id, U32) F(size, U64) F(name, STRING)
-#define LOG_FIELDS_region(F, V) F(ispace_id, ID) F(fspace_id, U64) F(tree_id, U32) F(name, STRING)
+#define LOG_FIELDS_region(F, V) F(ispace_id, ID) F(fspace_id, FSPACE) F(tree_id, U32) \
+	F(name, STRING)
 #define LOG_FIELDS_operation(F, V) F(op_id, OP) F(parent_op, OP_OR_NONE) F(kind, U32) \
 	F(provenance, U64)
 #define LOG_FIELDS_multi_task(F, V) F(op_id, OP) F(task_id, U32)
