@@ -26,7 +26,7 @@ int log_output_open(struct log_output **output, const char *path,
 		    const struct log_output_settings *settings);
 /*
  * Has a flight recorder write what it holds, and otherwise does nothing. Call it right after a
- * tail. Recording goes on, also after a failure.
+ * tail for which the sink's `wants_detail` was set. Recording goes on, also after a failure.
  */
 int log_output_save(struct log_output *output);
 /* Closes the sink. A flight recorder saves nothing by itself. */

@@ -141,6 +141,7 @@ static int end_tail(struct log_sink *sink, uint64_t now_ns)
 		close(segments[0].fd);
 		memmove(segments, segments + 1, --recorder->segments.count * sizeof(*segments));
 	}
+	sink->horizon_ns = max_u64(recorder->segments.items[0].start_ns, window_start(recorder));
 	return err;
 }
 
@@ -184,7 +185,7 @@ int log_recorder_save(struct log_sink *sink)
 
 	if (err || (err = log_series_next(recorder->series, &thinner.next)))
 		return err;
-	options.from_ns = max_u64(recorder->segments.items[0].start_ns, window_start(recorder));
+	options.from_ns = sink->horizon_ns;
 	options.piece = recorder->series->number;
 	err = log_mend_open(&thinner.next, thinner.next, &options);
 	if (err)

@@ -9,14 +9,14 @@ struct rotator {
 	struct log_series *series;
 	struct log_catalog catalog;
 	struct log_sink *piece, *writer; /* a mender and what is behind it; NULL between pieces */
-	uint64_t from_ns, body_records;
+	uint64_t body_records;
 	bool in_tail, ending;
 };
 
 static int open_piece(struct rotator *rotator)
 {
 	struct log_mend_options options = { .window = true,
-					    .from_ns = rotator->from_ns,
+					    .from_ns = rotator->sink.horizon_ns,
 					    .to_ns = LOG_NONE,
 					    .ours = true,
 					    .keeps_late_transfers = true };
@@ -57,6 +57,7 @@ static int begin_tail(struct log_sink *sink)
 		return err;
 	rotator->in_tail = true;
 	rotator->ending = sink->wants_tail || is_full(rotator);
+	sink->wants_detail = rotator->ending;
 	if (rotator->ending)
 		log_mend_last_tail(rotator->piece);
 	return log_begin_tail(rotator->piece);
@@ -72,7 +73,7 @@ static int end_tail(struct log_sink *sink, uint64_t now_ns)
 		return err;
 	err = log_close(rotator->piece);
 	rotator->piece = NULL;
-	rotator->from_ns = now_ns;
+	sink->horizon_ns = now_ns;
 	return err;
 }
 

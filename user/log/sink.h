@@ -25,6 +25,11 @@ struct log_sink {
 	const struct log_sink_ops *ops;
 	int error;	 /* the first failure; from then on, calls do nothing but return it */
 	bool wants_tail; /* it asks for a flush before the next periodic one, to keep to a size */
+	/* This tail will end a log for good, so it should not summarise. Read it once it has begun.
+	 */
+	bool wants_detail;
+	/* Nothing that ended by this time will be used any more, so it may be left out. */
+	uint64_t horizon_ns;
 };
 
 static inline int log_put(struct log_sink *sink, const struct log_record *record)
@@ -48,7 +53,7 @@ static inline int log_begin_tail(struct log_sink *sink)
 /* `now_ns` is the log's time at which the tail closed the open items. */
 static inline int log_end_tail(struct log_sink *sink, uint64_t now_ns)
 {
-	sink->wants_tail = false;
+	sink->wants_tail = sink->wants_detail = false;
 	if (!sink->error)
 		sink->error = sink->ops->end_tail(sink, now_ns);
 	return sink->error;
