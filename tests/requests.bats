@@ -20,8 +20,12 @@ build_and_run() {
 
 @test "the load balancer prints its ratio beside the best possible one" {
 	run -0 "$BUILD/examples/balance"
-	[[ $output =~ sleeps\ 17\ ms,\ then\ 1[3-9]\ ms\;\ the\ least\ possible\ is\ 13\ ms ]]
-	[[ ${lines[3]} =~ ^[0-9.]+\ times\ as\ fast\;\ the\ sleeps\ allow\ 1.31$ ]]
+	assert_contains "${lines[0]}" "the busiest worker sleeps 17 ms"
+	[[ ${lines[2]} =~ ^[0-9.]+\ times\ as\ fast\;\ the\ sleeps\ allow\ 1.31$ ]]
+	# Measured times depend on the machine's load, so the placement is checked on exact ones.
+	seq 0 49 | awk '{ print $1 % 4 * 1000000 }' >exact
+	run -0 "$BUILD/examples/balance" measured exact
+	assert_contains "$output" "the busiest worker sleeps 13 ms"
 }
 
 @test "requests and a trace do not disturb each other" {
@@ -31,7 +35,7 @@ build_and_run() {
 	awk '$1 < (NR - 1) % 4 * 1e6 { exit 1 } END { exit NR != 50 }' times
 	judge after.gz
 	assert_equal "$("$PROFTRACE" report --json after.gz | jq '[.tasks[].count] | add')" 500
-	"$PROFTRACE" diff before.gz after.gz
+	"$PROFTRACE" diff before.gz after.gz | grep -E 'frame +range .* 10 '
 }
 
 @test "the second example reports its copies and instances" {

@@ -26,7 +26,7 @@ PROFTRACE_API uint32_t proftrace_measurements_of(enum proftrace_subject subject)
 	}
 }
 
-/* Not under the lock: until the fork handler is in place, a child would find it taken for ever. */
+/* Nobody takes the lock before this: without the fork handler, a child would find it taken. */
 PROFTRACE_RARE int proftrace_desk_open(void)
 {
 	struct proftrace_desk *desk = &proftrace_desk_v1;
@@ -38,9 +38,14 @@ PROFTRACE_RARE int proftrace_desk_open(void)
 	room = (struct proftrace_desk_room *)__builtin_calloc(1, sizeof(*room));
 	if (!room)
 		return -ENOMEM;
-	PROFTRACE_RELEASE(proftrace_state_v1.observer, &proftrace_request_observer);
-	if (!PROFTRACE_SWAP_IF(desk->room, NULL, room))
-		__builtin_free(room);
+	proftrace_desk_lock();
+	if (!desk->room) {
+		PROFTRACE_RELEASE(proftrace_state_v1.observer, &proftrace_request_observer);
+		PROFTRACE_RELEASE(desk->room, room);
+		room = NULL;
+	}
+	proftrace_desk_unlock();
+	__builtin_free(room);
 	return 0;
 }
 

@@ -89,6 +89,18 @@ static uint64_t run_step(uint64_t precondition)
 	return step_end_ns - step_start_ns;
 }
 
+/* What the busiest worker sleeps in a step. */
+static int most_sleep_ms(void)
+{
+	int sleep_ms[WORKERS] = { 0 };
+	int most = 0;
+
+	for (int i = 0; i < TASKS; i++)
+		if ((sleep_ms[worker_of[i]] += i % LENGTHS) > most)
+			most = sleep_ms[worker_of[i]];
+	return most;
+}
+
 /* Returns the length of the quickest step. */
 static double run(const char *placement)
 {
@@ -106,7 +118,8 @@ static double run(const char *placement)
 		proftrace_frame();
 		least_ns = length_ns < least_ns ? length_ns : least_ns;
 	}
-	printf("%-12s %5.1f ms a step\n", placement, (double)least_ns / NS_PER_MS);
+	printf("%-12s %5.1f ms a step; the busiest worker sleeps %d ms\n", placement,
+	       (double)least_ns / NS_PER_MS, most_sleep_ms());
 	return (double)least_ns;
 }
 
@@ -138,18 +151,6 @@ static void place_by_time(void)
 	}
 }
 
-/* What the busiest worker sleeps in a step. */
-static int most_sleep_ms(void)
-{
-	int sleep_ms[WORKERS] = { 0 };
-	int most = 0;
-
-	for (int i = 0; i < TASKS; i++)
-		if ((sleep_ms[worker_of[i]] += i % LENGTHS) > most)
-			most = sleep_ms[worker_of[i]];
-	return most;
-}
-
 static void compare(void)
 {
 	int total_ms = 0;
@@ -165,8 +166,6 @@ static void compare(void)
 	ratio = run("round-robin");
 	place_by_time();
 	ratio /= run("measured");
-	printf("the busiest worker sleeps %d ms, then %d ms; the least possible is %d ms\n",
-	       before_ms, most_sleep_ms(), even_ms);
 	printf("%.2f times as fast; the sleeps allow %.2f\n", ratio, (double)before_ms / even_ms);
 }
 
