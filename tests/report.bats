@@ -2,6 +2,7 @@
 # `report` and `diff` as commands, on written logs. report_traced.bats has real runs.
 
 load helpers
+load report/helpers
 
 setup() {
 	common_setup
@@ -24,17 +25,7 @@ renamed() {
 }
 
 @test "counts and times agree with legion_prof statistics" {
-	need "$LEGION_PROF"
-	"$LEGION_PROF" statistics run.gz | awk '
-		$1 == "Task" && $3 == "Variant" { name = $2 }
-		$1 == "Invocations:" { count = $2 }
-		$1 == "Total" { total = $3 }
-		$1 == "Running" && name != "main" { printf "%s %d %.0f %.0f\n", name, count, $3 * 1000, total * 1000 }
-	' | sort >theirs
-	"$PROFTRACE" report --json run.gz |
-		jq -r '.tasks[] | "\(.name) \(.count) \(.running_ns) \(.running_ns + .waiting_ns)"' | sort >ours
-	assert_equal "$(wc -l <ours)" 4
-	diff theirs ours
+	agrees_with_legion_prof run.gz 4
 }
 
 @test "the page opens with the findings, and fits a terminal" {

@@ -2,6 +2,7 @@
 # `report` and `diff` on traces of real runs whose plan is known.
 
 load helpers
+load report/helpers
 
 setup() {
 	common_setup
@@ -29,6 +30,11 @@ first_finding() {
 	jq -e '.critical_path | .explained_share == 1 and
 		[.steps[] | select(.type == "task" and .item_type == "task").name] ==
 			[range(40) | "load", "solve"]' report.json
+}
+
+@test "tasks with waits and ranges have the counts and times of legion_prof statistics" {
+	"$PROFTRACE" -q -o run.gz -- "$BUILD/examples/pipeline" 5
+	agrees_with_legion_prof run.gz 3
 }
 
 @test "--what-if predicts a real run" {

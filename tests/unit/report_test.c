@@ -119,6 +119,7 @@ static void memories_calls_and_wait_sites_are_counted(void **state)
 	assert_int_equal(s.report.stats.memories[0].peak_at, 100);
 	assert_int_equal(s.report.stats.memories[0].live_bytes, 30);
 	assert_int_equal(stats_of(&s, "outer")->self_ns, 70);
+	assert_int_equal(stats_of(&s, "work")->self_ns, 1000 - 100 - 60);
 	page = page_of(&s);
 	assert_non_null(strstr(page, "40 ns in 2 waits; the longest, 30 ns, in 'work'\n"
 				     "      fetch at halo.c:12\n      main\n"));

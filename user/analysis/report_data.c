@@ -93,6 +93,7 @@ static void put_kind(struct sheet *sheet, const struct report *report, uint32_t 
 	sheet_count(sheet, kind->count);
 	sheet_count(sheet, kind->running_ns);
 	sheet_count(sheet, kind->waiting_ns);
+	sheet_count(sheet, kind->self_ns);
 	sheet_count(sheet, kind->queued_ns);
 	for (size_t i = 0; i < ARRAY_SIZE(spread); i++)
 		sheet_count_if(sheet, kind->count > kind->clipped, spread[i]);
@@ -108,10 +109,10 @@ static void put_kinds(struct sheet *sheet, const struct report *report, const ch
 		      unsigned int types)
 {
 	sheet_begin(sheet, name, SHEET_TABLE,
-		    SHEET_COLUMNS("name", "count", "running_ns", "waiting_ns", "queued_ns",
-				  "min_ns", "p50_ns", "p90_ns", "p99_ns", "max_ns", "queued_p50_ns",
-				  "queued_p99_ns", "queued_max_ns", "preempted_ns", "blocked_ns",
-				  "critical_ns", "clipped", "clipped_ns", "type"));
+		    SHEET_COLUMNS("name", "count", "running_ns", "waiting_ns", "self_ns",
+				  "queued_ns", "min_ns", "p50_ns", "p90_ns", "p99_ns", "max_ns",
+				  "queued_p50_ns", "queued_p99_ns", "queued_max_ns", "preempted_ns",
+				  "blocked_ns", "critical_ns", "clipped", "clipped_ns", "type"));
 	for (size_t i = 0; i < report->profile->kinds.count; i++)
 		if (types >> report->profile->kinds.items[report->kind_order[i]].type & 1)
 			put_kind(sheet, report, report->kind_order[i]);

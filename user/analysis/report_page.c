@@ -211,7 +211,7 @@ static void print_kinds(struct page *page, const struct report *report, const ch
 		some_count_cell(page, stats->count);
 		time_cell(page, stats->running_ns);
 		some_time_cell(page, stats->waiting_ns);
-		some_time_cell(page, stats->self_ns);
+		some_time_cell(page, kind->type >= PROFILE_RANGE ? stats->self_ns : 0);
 		page_cell(page, whole ? units_duration(stats->running.p50).text : "");
 		page_cell(page, whole ? units_duration(stats->running.p99).text : "");
 		page_cell(page, whole ? units_duration(stats->running.max).text : "");

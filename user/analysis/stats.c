@@ -65,6 +65,33 @@ static void count_pauses(struct item_times *times, uint32_t item)
 			   times);
 }
 
+/* The time in which an item was in a wait, a stall or one of `calls`, which may all overlap. */
+static uint64_t covered_ns(const struct profile *profile, uint32_t item,
+			   const struct profile_call *calls, size_t call_count)
+{
+	size_t wait_count;
+	size_t stall_count;
+	const struct profile_wait *waits = profile_waits(profile, item, &wait_count);
+	const struct profile_call *stalls = profile_stalls(profile, item, &stall_count);
+	uint64_t until = profile->items.items[item].start;
+	uint64_t sum = 0;
+
+	for (size_t w = 0, s = 0, c = 0; w < wait_count || s < stall_count || c < call_count;) {
+		uint64_t wait_start = w < wait_count ? waits[w].start : UINT64_MAX;
+		uint64_t stall_start = s < stall_count ? stalls[s].start : UINT64_MAX;
+		uint64_t start = min_u64(min_u64(wait_start, stall_start),
+					 c < call_count ? calls[c].start : UINT64_MAX);
+		uint64_t stop = start == wait_start  ? waits[w++].stop :
+				start == stall_start ? stalls[s++].stop :
+						       calls[c++].stop;
+
+		stop = min_u64(stop, profile->items.items[item].stop);
+		sum += excess(stop, max_u64(start, until));
+		until = max_u64(until, stop);
+	}
+	return sum;
+}
+
 /* One value for each measured item or call, grouped by kind. */
 struct samples {
 	uint64_t *values;
@@ -87,8 +114,12 @@ static void count_one(struct stats *stats, struct samples *samples, uint32_t kin
 static void count_items(struct stats *stats, const struct profile *profile, struct samples *samples,
 			unsigned int flags)
 {
-	for (uint32_t i = 0; i < profile->items.count; i++) {
+	const struct profile_call *calls = profile->calls.items;
+
+	for (uint32_t i = 0, next_call = 0; i < profile->items.count; i++) {
 		const struct profile_item *item = &profile->items.items[i];
+		uint32_t first_call = next_call;
+		uint64_t self_ns = item->stop - item->start;
 		struct kind_stats *kind = &stats->kinds[item->kind];
 		struct item_times times = { .profile = profile, .stats = stats };
 
@@ -98,6 +129,13 @@ static void count_items(struct stats *stats, const struct profile *profile, stru
 			add_capped(&kind->preempted_ns, times.preempted_ns);
 			add_capped(&kind->blocked_ns, times.blocked_ns);
 		}
+		while (next_call < profile->calls.count && calls[next_call].item == i)
+			next_call++;
+		self_ns -=
+			next_call > first_call ?
+				covered_ns(profile, i, &calls[first_call], next_call - first_call) :
+				times.waiting_ns + times.preempted_ns + times.blocked_ns;
+		add_capped(&kind->self_ns, self_ns);
 		count_one(stats, samples, item->kind, item->flags,
 			  item->stop - item->start - times.waiting_ns -
 				  (flags & STATS_WITHOUT_PREEMPTION ? times.preempted_ns : 0));

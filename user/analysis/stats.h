@@ -11,7 +11,7 @@ struct kind_stats {
 	/* Those that were not measured whole. Totals include them; percentiles do not. */
 	uint64_t clipped, clipped_ns;
 	uint64_t queued_ns, preempted_ns, blocked_ns;
-	uint64_t self_ns; /* of calls: without the calls inside */
+	uint64_t self_ns; /* without the calls inside; for an item, also without waits and stalls */
 	uint64_t bytes;
 	struct percentiles running, queued;
 };
