@@ -157,20 +157,31 @@ static __always_inline __u64 next_sequence(const struct direct_thread *thread, _
 	return (DIRECT_LANE(cls) ? events : descriptions) + 1;
 }
 
-static __always_inline void send_direct(const struct site_spec *spec, struct direct_call *call)
+/* Returns NULL if the current process is not traced. */
+static __always_inline struct direct_thread *begin_call(const struct site_spec *spec,
+							struct direct_call *call)
 {
 	struct direct_thread *thread = current_direct_thread();
-	void *ring = this_cpu_ring();
-	bool sent = false;
 
 	if (!thread)
-		return;
+		return NULL;
 	call->process = thread->process;
 	call->tid = thread->tid;
 	call->type = spec->type;
 	call->cls = spec->cls;
 	call->numbers = spec->numbers;
 	call->sequence = next_sequence(thread, spec->cls);
+	return thread;
+}
+
+static __always_inline void send_direct(const struct site_spec *spec, struct direct_call *call)
+{
+	struct direct_thread *thread = begin_call(spec, call);
+	void *ring = this_cpu_ring();
+	bool sent = false;
+
+	if (!thread)
+		return;
 	call->tail = call->site.values[spec->numbers & 1];
 	call->list_length = call->site.values[2];
 	if (ring && spec->tail == PROFTRACE_TAIL_NONE)

@@ -55,6 +55,8 @@ struct css_set {
 	struct cgroup *dfl_cgrp;
 };
 
+struct mm_struct;
+
 struct thread_struct {
 	unsigned long fsbase;
 };

@@ -12,6 +12,14 @@ struct {
 	__type(value, __u64);
 } processes SEC(".maps");
 
+/* Those of them in which the tracer has found probes, for --measure sched. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, MAX_PROCESSES);
+	__type(key, __u32);
+	__type(value, __u64);
+} instrumented SEC(".maps");
+
 /* By task_struct. Only a thread itself writes its entry, so the counts need no atomics. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -122,6 +130,8 @@ static __always_inline void end_process(__u32 pid, int status)
 {
 	__u64 key = known_process(pid);
 
+	if (key && settings.classes & MEASURE_SCHED)
+		bpf_map_delete_elem(&instrumented, &pid);
 	/* Two threads may both find that they are the last. */
 	if (key && !bpf_map_delete_elem(&processes, &pid))
 		notify(NOTICE_EXIT, key, status);

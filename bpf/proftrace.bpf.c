@@ -1,6 +1,9 @@
 /* The one BPF object. Every USDT site runs on_site, whose cookie says what the site is. */
 #include "direct.h"
+#include "spans.h"
+#include "stacks.h"
 #include "staged.h"
+#include "switches.h"
 
 /* The kernel lets only programs with a GPL-compatible licence read memory. */
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
@@ -23,5 +26,10 @@ int on_site(struct pt_regs *context)
 		hand_over(&call.site);
 	else if (COOKIE_ROLE(cookie) == SITE_HAND_OVER_ONE)
 		hand_over_one(&call.site);
+	else if (COOKIE_ROLE(cookie) == SITE_SPAN && settings.has_spans)
+		send_span(spec, &call);
+	if (settings.classes & MEASURE_STACKS &&
+	    (COOKIE_ROLE(cookie) == SITE_STACK || spec->type == PROFTRACE_PROBE_WAIT_BEGIN))
+		send_stack(context);
 	return 0;
 }

@@ -27,6 +27,10 @@ enum follow_mode {
 
 #define ANY_USER UINT32_MAX
 
+/* Measurements that are no class of probes. They share a mask with the classes. */
+#define MEASURE_SCHED (1U << PROFTRACE_MAX_CLASSES)
+#define MEASURE_STACKS (2U << PROFTRACE_MAX_CLASSES)
+
 /* Fixed before the programs load, so that the verifier drops what is not needed. */
 struct bpf_settings {
 	uint64_t pid_namespace;	 /* the tracer's; 0 for the initial one */
@@ -36,7 +40,7 @@ struct bpf_settings {
 	uint32_t follow;
 	uint32_t classes; /* a bit for each that was asked for */
 	uint32_t uid;
-	uint32_t unused;
+	uint32_t has_spans;
 	char comm[16]; /* or empty */
 };
 
@@ -45,7 +49,8 @@ struct bpf_failures {
 	uint64_t direct;   /* direct events; their threads' counters say whose */
 	uint64_t segments; /* stages; the gaps in their numbers say how many events */
 	uint64_t notices;
-	uint64_t unowned; /* events of threads and processes past the limits above */
+	uint64_t measurements; /* stacks, and times off the CPU */
+	uint64_t unowned;      /* events of threads and processes past the limits above */
 };
 
 enum item_kind {
@@ -54,6 +59,8 @@ enum item_kind {
 	ITEM_COUNTS,	  /* payload: a direct thread's `fired` */
 	ITEM_THREAD_EXIT, /* the same, for the last time */
 	ITEM_EXEC,
+	ITEM_OFF_CPU,	   /* payload: off_cpu; the item is timed at its end */
+	ITEM_STACK,	   /* payload: the start of a stack_copy */
 	ITEM_KERNEL_KINDS, /* the tracer's own kinds follow */
 };
 
@@ -77,6 +84,37 @@ struct direct_thread {
 	uint32_t unused;
 };
 
+/* Types of direct records that only the programs make. An end's one number is its span. */
+#define RECORD_SPAN_BEGIN 251
+#define RECORD_SPAN_END 252
+#define SPAN_MAX_TEXTS 3
+
+/* The texts follow, each with its NUL. */
+struct span_record {
+	uint64_t header, time;
+	uint8_t span;
+	uint8_t count;
+	uint8_t is_signed, texts; /* a bit for each argument */
+	uint8_t unused[4];
+	uint64_t values[MAX_SITE_ARGUMENTS];
+};
+
+struct off_cpu {
+	uint64_t since_ns;
+	uint64_t preempted;
+	char taker[16];
+};
+
+#define STACK_PAGE_BYTES 4096
+#define STACK_PAGES 5
+
+struct stack_copy {
+	uint64_t registers[34]; /* as in pt_regs */
+	uint64_t address;	/* of the page with the stack pointer */
+	uint64_t readable;	/* a bit for each page */
+	char pages[STACK_PAGES][STACK_PAGE_BYTES];
+};
+
 enum notice_kind {
 	NOTICE_PROCESS, /* it is now traced, or has made a block */
 	NOTICE_EXEC,
@@ -98,6 +136,8 @@ enum site_role {
 	SITE_HAND_OVER,
 	SITE_HAND_OVER_ONE,
 	SITE_DIRECT,
+	SITE_SPAN,
+	SITE_STACK,
 };
 
 /* A site's cookie is its role, with the index of its spec above it. */
@@ -126,7 +166,9 @@ struct site_spec {
 	uint8_t type, cls;
 	uint8_t count; /* of arguments */
 	uint8_t numbers, tail;
-	uint8_t unused[3];
+	uint8_t span;
+	uint8_t texts; /* of a span: a bit for each argument to read as text */
+	uint8_t unused;
 	struct site_argument arguments[MAX_SITE_ARGUMENTS];
 };
 

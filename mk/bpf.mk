@@ -7,7 +7,7 @@ BPF_CFLAGS = -target bpf -mcpu=v2 -O2 -g -ffreestanding $(WARNINGS) -D__TARGET_A
 BPF_OBJECT := $(BUILD)/gen/proftrace.bpf.o
 
 TRACER_CPPFLAGS += -I. -DBPF_OBJECT_PATH='"$(BPF_OBJECT)"'
-TRACER_LIBS += -lbpf -lelf -lxxhash
+TRACER_LIBS += -lbpf -ldw -lelf -lxxhash
 
 $(BPF_OBJECT): bpf/proftrace.bpf.c $(wildcard bpf/*.h include/proftrace/*.h)
 	@mkdir -p $(@D)

@@ -113,7 +113,7 @@ static bool must_wait(const path_list *files)
 	return twice;
 }
 
-int adapters_preload(unsigned int chosen, const path_list *files)
+int adapters_preload(unsigned int chosen, bool hold, const path_list *files)
 {
 	bool automatic = chosen == ADAPTERS_AUTOMATIC;
 	char path[PATH_MAX];
@@ -139,7 +139,7 @@ int adapters_preload(unsigned int chosen, const path_list *files)
 			err = DIAG_FAIL(ENOENT, "the %s adapter %s is missing or unreadable; %s",
 					adapter->name, path, adapter->remedy);
 	}
-	if (!err && must_wait(files) && adapter_find("wait", path))
+	if (!err && (hold || must_wait(files)) && adapter_find("wait", path))
 		err = preload(path);
 	return err;
 }

@@ -25,6 +25,6 @@ bool adapter_choose(const char *name, unsigned int *chosen);
 bool adapter_find(const char *name, char path[PATH_MAX]);
 
 /* Adds to LD_PRELOAD what a command made of these files needs. Reports a failure. */
-int adapters_preload(unsigned int chosen, const path_list *files);
+int adapters_preload(unsigned int chosen, bool hold, const path_list *files);
 
 #endif

@@ -14,6 +14,7 @@ struct binary {
 	struct plan plan;
 	bool semaphores_mapped_twice;
 	bool leased;
+	bool named;			     /* with --binary */
 	link_list links;		     /* those that reach every process */
 	uint64_t everywhere_ns[GROUP_COUNT]; /* since when they do, or 0 */
 	uint64_t held_ns[GROUP_COUNT];	     /* see binary_hold() */

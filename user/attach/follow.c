@@ -3,9 +3,11 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/caller.h"
 #include "base/diag.h"
 
 /* Programs load most libraries early, so a process is checked less often as it ages. */
@@ -104,12 +106,16 @@ int follow_open(struct follow *follow, struct programs *programs,
 		const struct follow_settings *settings, const struct target_listener *listener)
 {
 	*follow = (struct follow){ .settings = *settings, .programs = programs };
-	follow->rules.binaries.request = (struct plan_request){ programs, settings->classes };
+	follow->rules.binaries.request =
+		(struct plan_request){ programs, &follow->settings.spans, settings->classes };
 	follow->rules.listener = *listener;
 	/* A launched header waits for us. Plain sites cannot, so they must be attached beforehand.
 	 */
 	follow->rules.everywhere[GROUP_STAGED] = settings->mode == FOLLOW_MATCHES;
 	follow->rules.everywhere[GROUP_DIRECT] = settings->mode != FOLLOW_NOTHING;
+	/* Another provider's file, such as Python, may serve many processes that are none of ours.
+	 */
+	follow->rules.everywhere[GROUP_SPANS] = settings->mode == FOLLOW_MATCHES;
 	follow->notices = ring_buffer__new(programs->notice_ring, on_notice, follow, NULL);
 	if (!follow->notices)
 		return DIAG_FAIL(
@@ -161,11 +167,12 @@ static int attach_one(struct follow *follow, pid_t pid, bool patient)
 		return process_report_error(err, (uint64_t)pid);
 	target->facts.wants_log = target->binaries.count > 0;
 	if (!err && !target->binaries.count && !patient)
-		return DIAG_FAIL(ENOENT,
-				 "process %d (%s) has no proftrace probes; build it with "
-				 "proftrace.h, start it with `proftrace --adapter NAME -- CMD`, or "
-				 "pass --wait if it loads them later",
-				 process.pid, process.name);
+		return DIAG_FAIL(
+			ENOENT,
+			"process %d (%s) has no proftrace probes; build it with "
+			"proftrace.h, start it with `proftrace --adapter NAME -- CMD`, choose its "
+			"own probes with --span, or pass --wait if it loads them later",
+			process.pid, process.name);
 	return err;
 }
 
@@ -178,25 +185,51 @@ int follow_attach(struct follow *follow, const pid_list *pids, bool patient)
 	return err;
 }
 
-int follow_child(struct follow *follow, pid_t pid)
+static int expect_file(struct follow *follow, struct target *target, const char *path)
 {
-	struct target *target = add_running(follow, pid);
+	int fd = caller_open(path, O_RDONLY | O_NONBLOCK, 0);
+	struct binary *binary = NULL;
+	int err = fd < 0 ? 0 : binaries_get(&follow->rules.binaries, fd, path, &binary);
 
-	if (!target)
-		return -ENOMEM;
-	/* Until its exec, it is only a copy of us. */
-	target->next_check_ns = UINT64_MAX;
-	return 0;
+	follow->found_probes |= binary != NULL;
+	return binary && !binary->semaphores_mapped_twice ?
+		       target_expect(target, &follow->rules, binary) :
+		       err;
 }
 
-int follow_file(struct follow *follow, int fd, const char *path, bool *has_probes)
+int follow_child(struct follow *follow, pid_t pid, const path_list *files)
 {
-	struct binary *binary;
-	int err = binaries_get(&follow->rules.binaries, fd, path, &binary);
+	struct target *target = add_running(follow, pid);
+	int err = target ? 0 : -ENOMEM;
 
-	*has_probes = binary;
-	for (int group = 0;
-	     !err && binary && !binary->semaphores_mapped_twice && group < GROUP_COUNT; group++)
+	for (size_t i = 0; !err && i < files->count; i++)
+		err = expect_file(follow, target, files->items[i]);
+	/* Until its exec, it is only a copy of us. */
+	if (target)
+		target->next_check_ns = UINT64_MAX;
+	return err;
+}
+
+int follow_file(struct follow *follow, const char *path)
+{
+	int fd = caller_open(path, O_RDONLY | O_NONBLOCK, 0);
+	struct binary *binary;
+	int err;
+
+	if (fd < 0)
+		return DIAG_FAIL(
+			-fd, "cannot read %s: %s; give --binary the path of a program or library",
+			path, strerror(-fd));
+	err = binaries_get(&follow->rules.binaries, fd, path, &binary);
+	if (err)
+		return err;
+	if (!binary)
+		return DIAG_FAIL(ENOENT,
+				 "%s has none of the probes to be traced; see `proftrace list`",
+				 path);
+	binary->named = true;
+	for (int group = 0; !err && !binary->semaphores_mapped_twice && group < GROUP_COUNT;
+	     group++)
 		if (target_shares_links(&follow->rules, binary, group))
 			err = binary_attach_everywhere(&follow->rules.binaries, binary, group);
 	return err;

@@ -4,11 +4,13 @@
 
 #include <limits.h>
 
+#include "attach/command.h"
 #include "attach/target.h"
 
 struct follow_settings {
 	enum follow_mode mode;
 	uint32_t classes;
+	span_list spans; /* borrowed */
 	/* The filters of FOLLOW_MATCHES: NULL, empty and ANY_USER let all pass. */
 	const char *comm;
 	char cgroup[PATH_MAX];
@@ -39,10 +41,10 @@ void follow_close(struct follow *follow);
 
 /* Attaches to running processes. Without `patient`, each must have probes already. */
 int follow_attach(struct follow *follow, const pid_list *pids, bool patient);
-/* Follows a child that has not started its command yet. */
-int follow_child(struct follow *follow, pid_t pid);
-/* Attaches ahead to a file that a process may come to run. Takes `fd`. */
-int follow_file(struct follow *follow, int fd, const char *path, bool *has_probes);
+/* Follows a child that is about to run these files. */
+int follow_child(struct follow *follow, pid_t pid, const path_list *files);
+/* Attaches ahead to a file that a process may come to run. */
+int follow_file(struct follow *follow, const char *path);
 /* Attaches to a process that waits for it, if it is one of ours. */
 void follow_greet(struct follow *follow, pid_t pid);
 

@@ -19,6 +19,8 @@ struct launch_settings {
 	const char *const *variables; /* NAME=VALUE */
 	size_t variable_count;
 	unsigned int adapters;
+	bool hold; /* every program waits for the tracer as it starts, not only at our header's
+		      probes */
 };
 
 struct launch {

@@ -73,7 +73,8 @@ static int parse_arguments(const struct planner *planner, const struct usdt_site
 		rest = argument_next(rest, text);
 		if (!rest)
 			return DIAG_FAIL(EINVAL,
-					 "%s:%s in %s has %d of its %d arguments; pass them all",
+					 "%s:%s in %s has %d arguments, but %d are needed; see "
+					 "`proftrace list -v`",
 					 site->provider, site->name, planner->path, i, spec->count);
 		problem = argument_parse(text, &scope, &spec->arguments[i]);
 		if (problem)
@@ -101,6 +102,15 @@ static int add(const struct planner *planner, enum site_group group, const struc
 	return 0;
 }
 
+static int plan_stack(const struct planner *planner, const struct usdt_site *site)
+{
+	const struct site_spec none = { 0 };
+
+	if (!(planner->request->classes & MEASURE_STACKS) || strcmp(site->name, "wait_stack") != 0)
+		return 0;
+	return add(planner, GROUP_STAGED, site, SITE_STACK, &none);
+}
+
 static int plan_hand_over(const struct planner *planner, const struct usdt_site *site)
 {
 	struct site_spec spec = { .count = 2 };
@@ -113,7 +123,7 @@ static int plan_hand_over(const struct planner *planner, const struct usdt_site 
 				     add(planner, GROUP_STAGED, site, hand_overs[i].role, &spec);
 		}
 	}
-	return 0;
+	return plan_stack(planner, site);
 }
 
 static int plan_enable(struct planner *planner, const struct usdt_site *site)
@@ -155,6 +165,54 @@ static int plan_direct(struct planner *planner, const struct usdt_site *site)
 	return err ? err : add(planner, GROUP_DIRECT, site, SITE_DIRECT, &spec);
 }
 
+/* With no template: the arguments that can be read, and the first pointer-sized ones as text. */
+static void guess_arguments(const struct planner *planner, const struct usdt_site *site,
+			    struct site_spec *spec)
+{
+	struct argument_scope scope = { site->address, usdt_find_symbol, planner->file };
+	char text[ARGUMENT_MAX_BYTES];
+
+	for (const char *rest = site->arguments;
+	     spec->count < MAX_SITE_ARGUMENTS && (rest = argument_next(rest, text));
+	     spec->count++) {
+		struct site_argument argument;
+
+		if (argument_parse(text, &scope, &argument))
+			break;
+		spec->arguments[spec->count] = argument;
+		if (argument.bytes == sizeof(void *) &&
+		    __builtin_popcount(spec->texts) < SPAN_MAX_TEXTS)
+			spec->texts |= 1 << spec->count;
+	}
+}
+
+static int plan_span(const struct planner *planner, const struct usdt_site *site, size_t index)
+{
+	struct span *span = &planner->request->spans->items[index];
+	struct site_spec spec = { .type = RECORD_SPAN_END,
+				  .cls = PROFTRACE_CLASS_RANGES,
+				  .numbers = 1,
+				  .span = (uint8_t)index };
+	int err = 0;
+
+	if (span_probe_is(&span->begin, site->provider, site->name)) {
+		spec.type = RECORD_SPAN_BEGIN;
+		spec.count = span->arguments;
+		spec.texts = span->texts;
+		if (span->part_count)
+			err = parse_arguments(planner, site, &spec);
+		else
+			guess_arguments(planner, site, &spec);
+		span->found_begin = true;
+	} else if (span_probe_is(&span->end, site->provider, site->name)) {
+		span->found_end = true;
+	} else {
+		return 0;
+	}
+	planner->plan->has_probes = true;
+	return err ? err : add(planner, GROUP_SPANS, site, SITE_SPAN, &spec);
+}
+
 int plan_make(struct plan *plan, struct usdt_file *file, const char *path,
 	      const struct plan_request *request)
 {
@@ -165,8 +223,11 @@ int plan_make(struct plan *plan, struct usdt_file *file, const char *path,
 	for (size_t i = 0; !err && i < file->sites.count; i++) {
 		const struct usdt_site *site = &file->sites.items[i];
 
-		if (strcmp(site->provider, PROVIDER) != 0)
+		if (strcmp(site->provider, PROVIDER) != 0) {
+			for (size_t span = 0; !err && span < request->spans->count; span++)
+				err = plan_span(&planner, site, span);
 			continue;
+		}
 		plan->has_probes = true;
 		if (plan_is_header_site(&planner.headers, site))
 			err = plan_hand_over(&planner, site);

@@ -3,6 +3,7 @@
 #define ATTACH_PLAN_H
 
 #include "attach/programs.h"
+#include "attach/span.h"
 #include "attach/usdt.h"
 
 #define PROVIDER "proftrace"
@@ -10,6 +11,7 @@
 enum site_group {
 	GROUP_STAGED, /* our header's hand-over sites, then its semaphores */
 	GROUP_DIRECT, /* sites that the program fires itself */
+	GROUP_SPANS,  /* another provider's */
 	GROUP_COUNT,
 };
 
@@ -22,6 +24,7 @@ struct plan {
 
 struct plan_request {
 	struct programs *programs;
+	const span_list *spans;
 	uint32_t classes; /* a bit each */
 };
 

@@ -36,6 +36,14 @@ static struct bpf_map *find_map(const struct programs *programs, const char *nam
 	return bpf_object__find_map_by_name(programs->object, name);
 }
 
+static void leave_out_switches(const struct programs *programs)
+{
+	bpf_program__set_autoload(bpf_object__find_program_by_name(programs->object, "on_switch"),
+				  false);
+	bpf_map__set_max_entries(find_map(programs, "absences"), 1);
+	bpf_map__set_max_entries(find_map(programs, "instrumented"), 1);
+}
+
 static int load(struct programs *programs, struct bpf_settings settings, uint32_t ring_bytes,
 		int cpus)
 {
@@ -58,12 +66,17 @@ static int load(struct programs *programs, struct bpf_settings settings, uint32_
 					 sizeof(settings));
 	if (!err)
 		err = bpf_map__set_max_entries(find_map(programs, "cpu_rings"), (uint32_t)cpus);
+	if (!err && !(settings.classes & MEASURE_SCHED))
+		leave_out_switches(programs);
 	if (!err)
 		err = bpf_object__load(programs->object);
 	if (err)
 		return err;
 	programs->on_site = bpf_program__fd(on_site);
 	programs->processes = bpf_map__fd(find_map(programs, "processes"));
+	programs->instrumented = settings.classes & MEASURE_SCHED ?
+					 bpf_map__fd(find_map(programs, "instrumented")) :
+					 -1;
 	programs->direct_threads = bpf_map__fd(find_map(programs, "direct_threads"));
 	programs->site_specs = bpf_map__fd(find_map(programs, "site_specs"));
 	programs->notice_ring = bpf_map__fd(find_map(programs, "notice_ring"));
@@ -120,10 +133,13 @@ static int attach_tracepoints(struct programs *programs)
 	bpf_object__for_each_program(program, programs->object)
 	{
 		const char *name = strchr(bpf_program__section_name(program), '/');
+		/* Such a program was bound to its tracepoint when it was loaded. */
+		bool typed = bpf_program__type(program) == BPF_PROG_TYPE_TRACING;
 
 		if (!err && name && bpf_program__autoload(program))
 			err = keep(&programs->tracepoints,
-				   bpf_raw_tracepoint_open(name + 1, bpf_program__fd(program)));
+				   bpf_raw_tracepoint_open(typed ? NULL : name + 1,
+							   bpf_program__fd(program)));
 	}
 	return err;
 }
@@ -199,6 +215,18 @@ uint64_t programs_add_process(const struct programs *programs, pid_t pid)
 	if (!bpf_map_update_elem(programs->processes, &pid, &key, BPF_NOEXIST))
 		return key;
 	return programs_find_process(programs, pid);
+}
+
+void programs_mark_instrumented(const struct programs *programs, uint64_t key)
+{
+	uint32_t pid = KEY_PID(key);
+
+	if (programs->instrumented < 0)
+		return;
+	bpf_map_update_elem(programs->instrumented, &pid, &key, BPF_ANY);
+	/* If it has just exited, nobody else will remove it. */
+	if (programs_find_process(programs, (pid_t)pid) != key)
+		bpf_map_delete_elem(programs->instrumented, &pid);
 }
 
 uint64_t programs_find_process(const struct programs *programs, pid_t pid)

@@ -16,6 +16,7 @@ struct scan {
 	bool waiting;
 	uint64_t late_staged_ns; /* when a header's sites were attached, if that was late */
 	bool found_block;
+	uint64_t last_file, last_file_start;
 	int failure;
 };
 
@@ -59,7 +60,8 @@ bool target_shares_links(const struct target_rules *rules, const struct binary *
 {
 	if (!rules->binaries.request.programs->features.pid_filter)
 		return true;
-	return rules->everywhere[group] && !binary->semaphores_mapped_twice;
+	return (rules->everywhere[group] || (group == GROUP_SPANS && binary->named)) &&
+	       !binary->semaphores_mapped_twice;
 }
 
 static int attach_group(struct scan *scan, struct binary *binary, enum site_group group)
@@ -74,8 +76,8 @@ static int attach_group(struct scan *scan, struct binary *binary, enum site_grou
 		err = binary_attach_everywhere(&scan->rules->binaries, binary, group);
 		attached_ns = binary->everywhere_ns[group];
 	} else {
-		err = binary_attach_to(&scan->rules->binaries, binary, group, target->process.pid,
-				       &target->links);
+		err = binary_attach_to(&scan->rules->binaries, binary, group,
+				       (pid_t)KEY_PID(target->facts.key), &target->links);
 		attached_ns = clock_ns(CLOCK_MONOTONIC);
 	}
 	if (group == GROUP_STAGED && (!target->staged_ns || attached_ns < target->staged_ns))
@@ -141,6 +143,29 @@ static int visit_code(const struct mapping *mapping, void *context)
 	return idmap_insert(&scan->target->seen, file_key(mapping)) ? 0 : -ENOMEM;
 }
 
+static int visit_for_stacks(const struct mapping *mapping, void *context)
+{
+	struct scan *scan = context;
+	const struct target_listener *listener = &scan->rules->listener;
+	struct target_code code = { scan->target->facts.key, 0, mapping->end, mapping->path, -1 };
+	uint64_t key = (file_key(mapping) + mapping->start) << 1;
+
+	if (!mapping->offset && file_key(mapping) != scan->last_file) {
+		scan->last_file = file_key(mapping);
+		scan->last_file_start = mapping->start;
+	}
+	if (!mapping->executable || file_key(mapping) != scan->last_file ||
+	    idmap_find(&scan->target->seen, key))
+		return 0;
+	code.start = scan->last_file_start;
+	code.fd = process_open_mapping(&scan->target->process, mapping);
+	if (code.fd >= 0) {
+		listener->on_code(listener->context, &code);
+		close(code.fd);
+	}
+	return idmap_insert(&scan->target->seen, key) ? 0 : -ENOMEM;
+}
+
 static int visit_block(const struct mapping *mapping, void *context)
 {
 	struct scan *scan = context;
@@ -200,14 +225,20 @@ static int scan_mappings(struct scan *scan)
 
 	if (!err && target->process.reader != target->process.pid)
 		err = hold_binaries(target, scan->rules);
+	if (!err && target->binaries.count &&
+	    scan->rules->binaries.request.classes & MEASURE_STACKS)
+		err = process_visit_mappings(&target->process, visit_for_stacks, scan);
 	/* Only now, so that what a block says is running was still running once we listened. */
 	if (!err && target->staged_ns)
 		err = process_visit_mappings(&target->process, visit_block, scan);
 	if (scan->late_staged_ns && scan->found_block)
 		target->facts.missed_ns =
 			max_u64(target->facts.missed_ns, scan->late_staged_ns - target->checked_ns);
-	if (target->binaries.count && !target->announced)
+	if (target->binaries.count && !target->announced) {
+		programs_mark_instrumented(scan->rules->binaries.request.programs,
+					   target->facts.key);
 		announce(target, &scan->rules->listener);
+	}
 	return err ? err : scan->failure;
 }
 
@@ -232,6 +263,14 @@ int target_check(struct target *target, struct target_rules *rules, bool waiting
 		return DIAG_FAIL(-err, "cannot look at process %d: %s; raise the limit",
 				 target->process.pid, strerror(-err));
 	return err == -EPERM ? -EACCES : err;
+}
+
+int target_expect(struct target *target, struct target_rules *rules, struct binary *binary)
+{
+	struct scan scan = { .target = target, .rules = rules, .waiting = true };
+
+	programs_mark_instrumented(rules->binaries.request.programs, target->facts.key);
+	return attach_binary(&scan, binary);
 }
 
 void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,

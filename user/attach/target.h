@@ -27,6 +27,14 @@ struct target_block {
 	uint64_t attached_ns; /* since when its process's stages have been handed over */
 };
 
+/* A mapped program or library, from its first byte to the end of its code. */
+struct target_code {
+	uint64_t key;
+	uint64_t start, end;
+	const char *path;
+	int fd;
+};
+
 struct target_listener {
 	/* Comes after the blocks that were found with it, again when it changes, and at the end. */
 	void (*on_facts)(void *context, const struct target_facts *facts);
@@ -34,6 +42,8 @@ struct target_listener {
 	int (*on_block)(void *context, const struct target_block *block);
 	/* The process has a new program, and its old blocks will not change any more. */
 	void (*on_exec)(void *context, uint64_t key);
+	/* Only for --measure stacks. */
+	void (*on_code)(void *context, const struct target_code *code);
 	void *context;
 };
 
@@ -64,6 +74,8 @@ struct target {
  * nothing. Returns -ESRCH if it is gone and -EACCES if we may not look; reports any other failure.
  */
 int target_check(struct target *target, struct target_rules *rules, bool waiting);
+/* Attaches to a file that the process is about to run. Reports a failure. */
+int target_expect(struct target *target, struct target_rules *rules, struct binary *binary);
 /* Moves links that no longer work to `links`. */
 void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
 		 link_list *links);

@@ -79,6 +79,13 @@ static void on_exec(void *context, uint64_t key)
 	check(capture, drain_forget(capture->drain, key));
 }
 
+static void on_code(void *context, const struct target_code *code)
+{
+	const struct capture *capture = context;
+
+	modules_add(&capture->order.outputs->modules, code);
+}
+
 static int watch(const struct capture *capture, const struct target_block *block,
 		 struct watched_block *watched)
 {
@@ -117,7 +124,7 @@ static int on_block(void *context, const struct target_block *block)
 
 struct target_listener capture_listener(struct capture *capture)
 {
-	return (struct target_listener){ on_facts, on_block, on_exec, capture };
+	return (struct target_listener){ on_facts, on_block, on_exec, on_code, capture };
 }
 
 void capture_save(struct capture *capture)

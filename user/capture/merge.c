@@ -11,6 +11,8 @@ static const uint16_t least_bytes[] = {
 	[ITEM_SEGMENT] = sizeof(struct proftrace_segment),
 	[ITEM_COUNTS] = 8 * DIRECT_LANES,
 	[ITEM_THREAD_EXIT] = 8 * DIRECT_LANES,
+	[ITEM_OFF_CPU] = sizeof(struct off_cpu),
+	[ITEM_STACK] = offsetof(struct stack_copy, pages),
 	[ITEM_BLOCK] = sizeof(uint64_t),
 	[ITEM_BASELINE] = sizeof(struct slot_counts),
 	[ITEM_SLOT_COUNTS] = sizeof(struct slot_counts),
@@ -57,6 +59,8 @@ static struct stream *find_stream(struct merge *merge, const struct item *item)
 		return get_stream(merge, STREAM_STAGED, counts->block_id, counts->slot);
 	case ITEM_FOUND:
 	case ITEM_EXEC:
+	case ITEM_OFF_CPU:
+	case ITEM_STACK:
 		return get_stream(merge, STREAM_TRACER, 0, 0);
 	default:
 		return get_stream(merge, STREAM_DIRECT, 0, item->tid);

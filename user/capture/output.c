@@ -102,7 +102,39 @@ static void open_log(struct output *output, const struct event *events, size_t c
 /* A process that only execs, or whose threads only exit, has shown nothing yet. */
 static bool shows_something(const struct event *event)
 {
-	return event->type < EVENT_THREAD_EXIT || event->type == EVENT_LOSS;
+	return event_is_call(event) || event->type == EVENT_LOSS;
+}
+
+static int feed_stack(struct output *output, const struct event *event)
+{
+	struct event named = { .time_ns = event->time_ns, .tid = event->tid, .type = EVENT_STACK };
+
+	if (!output->unwinder)
+		output->unwinder = calloc(1, sizeof(*output->unwinder));
+	if (!output->unwinder)
+		return DIAG_FAIL(ENOMEM, "out of memory while unwinding a stack; raise the limit");
+	unwinder_update(output->unwinder, &output->all->modules, output->facts->key);
+	named.text = unwinder_describe(output->unwinder, (const void *)event->list,
+				       sizeof(uint64_t) * event->list_length);
+	return model_event(output->model, &named);
+}
+
+static int feed(struct output *output, const struct event *event)
+{
+	if (event->type < EVENT_THREAD_EXIT)
+		return model_event(output->model, event);
+	if (event->type >= RECORD_SPAN_BEGIN)
+		return spans_take(&output->spans, output->all->spans, event, output->model);
+	if (event->type == EVENT_STACK)
+		return feed_stack(output, event);
+	if (event->type == EVENT_THREAD_EXIT ||
+	    (event->type == EVENT_LOSS && event->args[2] >> PROFTRACE_CLASS_RANGES & 1))
+		spans_forget_thread(&output->spans, event->tid);
+	if (event->type == EVENT_EXEC)
+		spans_free(&output->spans);
+	if (event->type == EVENT_EXEC && output->unwinder)
+		unwinder_exec(output->unwinder, output->all->origin_ns + event->time_ns);
+	return model_event(output->model, event);
 }
 
 void output_events(void *context, const struct event *events, size_t count)
@@ -117,7 +149,8 @@ void output_events(void *context, const struct event *events, size_t count)
 	}
 	if (!output->model || output->broken)
 		return;
-	check(output, model_events(output->model, events, count));
+	for (size_t i = 0; i < count && !output->broken; i++)
+		check(output, feed(output, &events[i]));
 	if (output->wants_save || log_output_sink(output->log)->wants_tail)
 		output_flush(output, events[count - 1].time_ns);
 }
@@ -150,6 +183,17 @@ void output_flush(struct output *output, uint64_t now_ns)
 	output->wants_save = false;
 }
 
+static void forget_code(struct output *output)
+{
+	module_list unused = { 0 };
+
+	modules_take(&output->all->modules, output->facts->key, &unused);
+	module_list_free(&unused);
+	if (output->unwinder)
+		unwinder_free(output->unwinder);
+	free(output->unwinder);
+}
+
 void output_close(struct output *output, uint64_t end_ns)
 {
 	const struct target_facts *facts = output->facts;
@@ -157,6 +201,8 @@ void output_close(struct output *output, uint64_t end_ns)
 					.damaged = output->merge->context.counts.damaged,
 					.late = output->merge->late };
 
+	spans_free(&output->spans);
+	forget_code(output);
 	if (!output->log && !output->broken && facts->wants_log && !facts->unwanted)
 		open_log(output, NULL, 0);
 	if (!output->log)
@@ -188,5 +234,6 @@ void outputs_free(struct outputs *outputs)
 	for (size_t i = 0; i < outputs->results.count; i++)
 		log_output_free(outputs->results.items[i].log);
 	VEC_FREE(&outputs->results);
+	module_list_free(&outputs->modules.list);
 	naming_close(&outputs->naming);
 }

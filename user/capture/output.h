@@ -7,6 +7,8 @@
 #include "attach/target.h"
 #include "capture/merge.h"
 #include "capture/naming.h"
+#include "capture/spans.h"
+#include "capture/unwind.h"
 #include "log/output.h"
 #include "model/model.h"
 
@@ -28,6 +30,8 @@ struct outputs {
 	uint64_t origin_ns, origin_wall_ns;
 	uint64_t slow_task_ns;
 	bool strict;
+	const span_list *spans;
+	struct modules modules; /* has its own lock */
 	VEC(struct output_result) results;
 	/* Why the trace ends early. It has been reported. Any thread may set it. */
 	const char *_Atomic failure;
@@ -39,6 +43,8 @@ struct output {
 	const struct merge *merge;
 	struct log_output *log;
 	struct model *model;
+	struct open_spans spans;
+	struct unwinder *unwinder;
 	bool broken;
 	bool wants_save;
 	uint64_t saved_ns;

@@ -168,6 +168,38 @@ static bool open_segment(struct stream *stream, struct stream_context *context)
 	return announced;
 }
 
+static bool describe_absence(struct stream *stream, const struct stream_context *context)
+{
+	struct off_cpu *off_cpu = (struct off_cpu *)stream->current->payload;
+
+	off_cpu->taker[sizeof(off_cpu->taker) - 1] = '\0';
+	stream->next.args[0] = log_time(context, off_cpu->since_ns);
+	stream->next.args[1] = off_cpu->preempted ? EVENT_PREEMPTED : EVENT_BLOCKED;
+	stream->next.text = off_cpu->taker;
+	return true;
+}
+
+static bool point_to(struct event *event, const uint64_t *words, uint32_t count)
+{
+	event->list = words;
+	event->list_length = count;
+	return true;
+}
+
+static bool decode_span(const struct stream *stream, const uint64_t *record, struct event *event)
+{
+	uint32_t type = PROFTRACE_RECORD_TYPE(record[0]);
+	uint32_t words = PROFTRACE_RECORD_WORDS(record[0]);
+
+	if (stream->kind != STREAM_DIRECT ||
+	    PROFTRACE_RECORD_CLASS(record[0]) != PROFTRACE_CLASS_RANGES ||
+	    type < RECORD_SPAN_BEGIN ||
+	    words < (type == RECORD_SPAN_END ? 3 : sizeof(struct span_record) / 8))
+		return false;
+	*event = (struct event){ .type = (uint16_t)type, .args = { (uint8_t)record[2] } };
+	return point_to(event, record, words);
+}
+
 /* Puts a loss before the event that was just made. */
 static bool deliver(struct stream *stream)
 {
@@ -203,6 +235,12 @@ static bool open_piece(struct stream *stream, struct stream_context *context)
 		return make_event(stream, context, EVENT_THREAD_EXIT) && deliver(stream);
 	case ITEM_EXEC:
 		return make_event(stream, context, EVENT_EXEC);
+	case ITEM_OFF_CPU:
+		return make_event(stream, context, EVENT_OFF_CPU) &&
+		       describe_absence(stream, context);
+	case ITEM_STACK:
+		return make_event(stream, context, EVENT_STACK) &&
+		       point_to(&stream->next, piece->payload, piece->item.bytes / 8);
 	default:
 		stream->end += piece->item.bytes / 8;
 		return false;
@@ -318,13 +356,13 @@ static bool read_record(struct stream *stream, struct stream_context *context)
 		context->saw_exit |= type == PROFTRACE_RECORD_PROCESS_EXIT;
 		add_to_list(stream, record + 2, words - 2);
 		return false;
-	} else if (!record_decode(record, event)) {
+	} else if (!record_decode(record, event) && !decode_span(stream, record, event)) {
 		lose_record(stream, context, record[0]);
 		return false;
 	}
 	event->tid = stream->tid;
 	event->time_ns = record_time(stream, context, record[1]);
-	if (event->list)
+	if (event->list && type < RECORD_SPAN_BEGIN)
 		complete_list(stream);
 	if (stream->kind == STREAM_TRACER)
 		event->flags |= EVENT_FOUND;

@@ -90,10 +90,19 @@ bool stream_is_empty(const struct stream *stream);
 /* Its pieces become spent. */
 void stream_free(struct stream *stream, struct stream_context *context);
 
+/*
+ * Whether it stands for a probe call. Two sorts of event are not ready for the model: a span's,
+ * whose `list` is its record and args[0] its span, and EVENT_STACK, whose `list` is a stack_copy.
+ */
+static inline bool event_is_call(const struct event *event)
+{
+	return event->type < EVENT_THREAD_EXIT || event->type >= RECORD_SPAN_BEGIN;
+}
+
 /* Whether it is one of the probe calls that are counted. */
 static inline bool event_is_counted(const struct event *event)
 {
-	return event->type > PROFTRACE_PROBE_AFFINITY && event->type < EVENT_THREAD_EXIT &&
+	return event_is_call(event) && event->type > PROFTRACE_PROBE_AFFINITY &&
 	       !(event->flags & EVENT_FOUND);
 }
 

@@ -16,6 +16,7 @@
 #define UNSET UINT64_MAX
 /* A ring must hold a whole stage segment. */
 #define MIN_RING_BYTES (UINT64_C(16) << 10)
+#define MIN_STACKS_RING_BYTES (UINT64_C(64) << 10)
 #define MAX_RING_BYTES (UINT64_C(1) << 30)
 #define USUAL_RING_BYTES (UINT64_C(4) << 20)
 #define USUAL_ALL_RINGS_BYTES (UINT64_C(256) << 20)
@@ -23,7 +24,7 @@
 #define ALL_CLASSES ((1U << PROFTRACE_CLASS_COUNT) - 1)
 
 struct settings {
-	cli_texts pids, binaries, variables, adapters, measures;
+	cli_texts pids, binaries, variables, adapters, measures, spans;
 	const char *output, *comm, *user, *cgroup, *last;
 	uint64_t duration_ns, ring_bytes, footprint_bytes, spill_bytes;
 	uint64_t rotate_bytes, keep, slow_task_ns, origin_ns;
@@ -40,7 +41,9 @@ static const struct cli_option options[] = {
 	{ "force", 'f', CLI_FLAG, AT(force), NULL, "overwrite logs that exist" },
 	{ "duration", 'd', CLI_DURATION, AT(duration_ns), "TIME", "stop tracing after this long" },
 	{ "measure", 'm', CLI_TEXTS, AT(measures), "LIST",
-	  "classes (tasks,deps,effects,data,ranges)" },
+	  "tasks,deps,effects,data,ranges (default); sched, stacks" },
+	{ "span", 's', CLI_TEXTS, AT(spans), "SPAN",
+	  "P:BEGIN,P:END[,NAME], a file of them, python or postgresql" },
 	{ "adapter", 0, CLI_TEXTS, AT(adapters), "LIST",
 	  "preload realm, openmp or none into the command" },
 	{ "env", 'e', CLI_TEXTS, AT(variables), "NAME=VALUE", "set a variable for the command" },
@@ -119,32 +122,47 @@ static int take_adapter(struct trace_plan *plan, const char *word)
 	return CLI_OK;
 }
 
+#define MEASURE_CLASS(constant, name) { #name, 1U << PROFTRACE_CLASS_##constant },
+/* The first is always on. */
+static const struct {
+	const char *name;
+	uint32_t bit;
+} measures[] = { PROFTRACE_CLASSES(MEASURE_CLASS){ "sched", MEASURE_SCHED },
+		 { "stacks", MEASURE_STACKS } };
+
 static int take_measure(struct trace_plan *plan, const char *word)
 {
-	int cls = probe_find_class(word);
+	uint32_t bits = strcasecmp(word, "default") ? 0 : ALL_CLASSES;
 
-	if (!strcasecmp(word, "default"))
-		plan->follow.classes |= ALL_CLASSES;
-	else if (cls > PROFTRACE_CLASS_ALWAYS)
-		plan->follow.classes |= 1U << cls;
-	else
+	for (size_t i = 1; i < ARRAY_SIZE(measures); i++)
+		bits |= strcasecmp(word, measures[i].name) ? 0 : measures[i].bit;
+	if (!bits)
 		return cli_usage_error("cannot measure '%s'; choose from tasks, deps, effects, "
-				       "data, ranges and default",
+				       "data, ranges, sched, stacks and default",
 				       word);
+	plan->follow.classes |= bits;
 	return CLI_OK;
 }
 
 static int plan_measures(struct trace_plan *plan, const struct settings *settings)
 {
+	uint32_t *classes = &plan->follow.classes;
 	char *end = plan->measured;
 	int status = take_words(&settings->measures, take_measure, plan);
 
-	plan->follow.classes |=
-		settings->measures.count ? 1U << PROFTRACE_CLASS_ALWAYS : ALL_CLASSES;
-	for (int cls = PROFTRACE_CLASS_ALWAYS + 1; cls < PROFTRACE_CLASS_COUNT; cls++)
-		if (plan->follow.classes >> cls & 1)
+	for (size_t i = 0; !status && i < settings->spans.count; i++)
+		status = span_add(&plan->follow.spans, settings->spans.items[i]) ? CLI_USAGE :
+										   CLI_OK;
+	/* sched and stacks only add to what probes show. */
+	*classes |= *classes & ALL_CLASSES ? measures[0].bit : ALL_CLASSES;
+	*classes |= *classes & MEASURE_STACKS ? 1U << PROFTRACE_CLASS_TASKS : 0;
+	*classes |= settings->spans.count ? 1U << PROFTRACE_CLASS_RANGES : 0;
+	plan->bpf.has_spans = settings->spans.count > 0;
+	plan->launch.hold = settings->spans.count || *classes & MEASURE_STACKS;
+	for (size_t i = 1; i < ARRAY_SIZE(measures); i++)
+		if (*classes & measures[i].bit)
 			end = stpcpy(stpcpy(end, end == plan->measured ? "" : ","),
-				     probe_class_names[cls]);
+				     measures[i].name);
 	return status;
 }
 
@@ -179,7 +197,7 @@ static int plan_targets(struct trace_plan *plan, const struct settings *settings
 		plan->follow.rank = rank_of(getpid());
 		plan->launch = (struct launch_settings){
 			argv, settings->variables.items, settings->variables.count,
-			settings->adapters.count ? 0 : ADAPTERS_AUTOMATIC
+			settings->adapters.count ? 0 : ADAPTERS_AUTOMATIC, false
 		};
 	}
 	return take_words(&settings->adapters, take_adapter, plan);
@@ -236,7 +254,9 @@ static int plan_filters(struct trace_plan *plan, const struct settings *settings
 static int plan_buffers(struct trace_plan *plan, const struct settings *settings)
 {
 	uint64_t wanted = settings->ring_bytes;
-	uint64_t bytes = MIN_RING_BYTES;
+	uint64_t least =
+		plan->follow.classes & MEASURE_STACKS ? MIN_STACKS_RING_BYTES : MIN_RING_BYTES;
+	uint64_t bytes = least;
 
 	if (wanted == UNSET)
 		wanted = min_u64(USUAL_RING_BYTES,
@@ -249,8 +269,8 @@ static int plan_buffers(struct trace_plan *plan, const struct settings *settings
 	while (bytes < wanted)
 		bytes *= 2;
 	if (bytes != wanted && settings->ring_bytes != UNSET)
-		diag_info("each ring is %s, since its size must be a power of two and at least 16K",
-			  units_bytes(bytes).text);
+		diag_info("each ring is %s, since its size must be a power of two and at least %s",
+			  units_bytes(bytes).text, units_bytes(least).text);
 	plan->ring_bytes = (uint32_t)bytes;
 	plan->footprint_bytes = settings->footprint_bytes;
 	plan->spill_bytes = settings->spill_bytes;
@@ -313,6 +333,7 @@ static int run(const void *untyped, int argc, char **argv)
 	if (!status)
 		status = trace_run_session(&plan);
 	VEC_FREE(&plan.pids);
+	VEC_FREE(&plan.follow.spans);
 	return status;
 }
 

@@ -1,6 +1,5 @@
 /* One tracing session, from the checks before it to the command's exit status. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -8,7 +7,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "base/caller.h"
 #include "base/diag.h"
 #include "cli/trace.h"
 #include "log/writer.h"
@@ -99,6 +97,8 @@ static int open_outputs(struct session *session)
 	outputs->measured = plan->measured;
 	outputs->slow_task_ns = plan->slow_task_ns;
 	outputs->strict = plan->strict;
+	outputs->spans = &plan->follow.spans;
+	pthread_mutex_init(&outputs->modules.lock, NULL);
 	return naming_open(&outputs->naming, plan->output, &plan->log, rank.number,
 			   session->first_path);
 }
@@ -136,33 +136,15 @@ static int start_capture(struct session *session)
 		     follow_open(&session->follow, &session->programs, &plan->follow, &listener);
 }
 
-static int attach_file(struct session *session, const char *path, bool named)
-{
-	int fd = caller_open(path, O_RDONLY | O_NONBLOCK, 0);
-	bool has_probes = false;
-	int err = fd < 0 ? 0 : follow_file(&session->follow, fd, path, &has_probes);
-
-	if (named && fd < 0)
-		return DIAG_FAIL(
-			-fd, "cannot read %s: %s; give --binary the path of a program or library",
-			path, strerror(-fd));
-	if (named && !err && !has_probes)
-		return DIAG_FAIL(
-			ENOENT,
-			"%s has no proftrace probes; give --binary a file that was built with them",
-			path);
-	return err;
-}
-
 static int attach_command(struct session *session)
 {
 	path_list files = { 0 };
 	int err = launch_read_files(&session->launch, &files);
 
-	for (size_t i = 0; !err && i < files.count; i++)
-		err = attach_file(session, files.items[i], false);
+	if (!err)
+		err = follow_child(&session->follow, session->launch.pid, &files);
 	path_list_free(&files);
-	return err ? err : follow_child(&session->follow, session->launch.pid);
+	return err;
 }
 
 static int attach(struct session *session)
@@ -171,7 +153,7 @@ static int attach(struct session *session)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < plan->binaries.count; i++)
-		err = attach_file(session, plan->binaries.items[i], true);
+		err = follow_file(&session->follow, plan->binaries.items[i]);
 	if (!err && plan->pids.count)
 		err = follow_attach(&session->follow, &plan->pids, plan->wait);
 	if (!err && plan->launch.argv)
@@ -192,6 +174,8 @@ static int start(struct session *session)
 		err = open_outputs(session);
 	if (!err && plan->launch.argv)
 		err = launch_prepare(&session->launch, &plan->launch);
+	/* libdw would send the build ids of traced programs to these servers. */
+	unsetenv("DEBUGINFOD_URLS");
 	allow_more_files();
 	if (!err)
 		err = catch_signals(session);
@@ -239,13 +223,15 @@ static bool nothing_is_left(struct session *session, uint64_t now_ns)
 
 static bool has_failed(struct session *session)
 {
+	const struct bpf_failures *failures = session->programs.failures;
+
 	/* One odd program is no reason to stop watching a whole machine. */
 	if (session->follow.failed && session->plan->follow.mode != FOLLOW_MATCHES)
 		outputs_fail(&session->outputs, "some probes could not be attached");
-	if (session->plan->strict && session->programs.failures->unowned &&
+	if (session->plan->strict && (failures->unowned || failures->measurements) &&
 	    !session->outputs.failure) {
-		diag_error("events were lost because too many threads or processes fire them, and "
-			   "--strict ends the trace");
+		diag_error("a measurement was lost, and --strict ends the trace; raise "
+			   "--ring-size, or trace fewer threads");
 		outputs_fail(&session->outputs, "events were lost under --strict");
 	}
 	return session->outputs.failure;

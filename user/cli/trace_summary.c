@@ -36,7 +36,7 @@ static void print_gaps(const struct trace_plan *plan, const struct output_result
 
 	if (totals->lost > totals->unknown_records)
 		diag_warn("process %u lost %" PRIu64 " events, which the timeline shows; raise "
-						     "--ring-size or --footprint, or measure less",
+			  "--ring-size or --footprint, or measure less",
 			  pid, totals->lost);
 	if (totals->unknown_records)
 		diag_warn("process %u fired %" PRIu64
@@ -62,6 +62,18 @@ static void print_gaps(const struct trace_plan *plan, const struct output_result
 		diag_warn("process %u had too much open at once, so %" PRIu64
 			  " items were closed early and marked",
 			  pid, result->repairs.evicted);
+}
+
+static void print_unfound_spans(const span_list *spans)
+{
+	for (size_t i = 0; i < spans->count; i++) {
+		const struct span *span = &spans->items[i];
+		const struct span_probe *probe = span->found_begin ? &span->end : &span->begin;
+
+		if (!span->found_begin || !span->found_end)
+			diag_warn("no traced program has the probe %s:%s; see `proftrace list`",
+				  probe->provider, probe->name);
+	}
 }
 
 static void print_no_log(const struct trace_plan *plan, bool found_probes)
@@ -99,6 +111,10 @@ void trace_print_summary(const struct trace_plan *plan, const struct trace_outco
 		diag_warn("some events are in no log, since at most %d processes and %d threads "
 			  "with direct probes are followed at once",
 			  MAX_PROCESSES, MAX_DIRECT_THREADS);
+	if (outcome->failures.measurements)
+		diag_warn("%" PRIu64 " stacks or times off the CPU were lost; raise --ring-size",
+			  outcome->failures.measurements);
+	print_unfound_spans(&plan->follow.spans);
 	if (!outputs->results.count && !outputs->failure)
 		print_no_log(plan, outcome->found_probes);
 	diag_info("%" PRIu64 " events fired, %" PRIu64 " written, %" PRIu64 " lost", sum.fired,

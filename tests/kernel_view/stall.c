@@ -1,0 +1,113 @@
+/*
+ * One chain of tasks on one CPU, stalled in a chosen way: `stall copy|worker|neighbour|sleep`.
+ * With `neighbour`, a child process named "hog" competes for the CPU.
+ */
+#define _GNU_SOURCE
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "proftrace.h"
+
+#define LINKS 10
+#define OTHER_IDS 100
+#define WORK_NS 2000000
+#define STALL_NS 30000000
+
+enum {
+	LINK = 1,
+	CHORE
+};
+
+static uint64_t time_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static void work(uint64_t ns)
+{
+	uint64_t end = time_ns(CLOCK_THREAD_CPUTIME_ID) + ns;
+
+	while (time_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+		;
+}
+
+static void doze(void)
+{
+	nanosleep(&(struct timespec){ 0, STALL_NS }, NULL);
+}
+
+static pid_t start_hog(void)
+{
+	pid_t hog = fork();
+
+	if (hog)
+		return hog;
+	prctl(PR_SET_NAME, "hog");
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	work(UINT64_C(20000000000));
+	_exit(0);
+}
+
+static void stall_after(const char *how, uint64_t link)
+{
+	if (!strcmp(how, "copy")) {
+		proftrace_copy_create(OTHER_IDS + link, 1, 2, 1 << 20, link);
+		proftrace_operation_begin(OTHER_IDS + link);
+		doze();
+		proftrace_operation_end(OTHER_IDS + link);
+	} else if (!strcmp(how, "worker")) {
+		proftrace_task_begin(OTHER_IDS + link, CHORE, 1);
+		work(STALL_NS);
+		proftrace_task_end(OTHER_IDS + link);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	const char *how = argc > 1 ? argv[1] : "";
+	pid_t hog = 0;
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	sched_setaffinity(0, sizeof(one), &one);
+	/* Ahead of whatever else the machine does, so that the chosen stall is the largest. */
+	setpriority(PRIO_PROCESS, 0, -20);
+	if (!strcmp(how, "neighbour")) {
+		hog = start_hog();
+		setpriority(PRIO_PROCESS, 0, -10);
+	}
+	proftrace_task_kind(LINK, "link");
+	proftrace_task_kind(CHORE, "chore");
+	proftrace_processor(1, PROFTRACE_PROCESSOR_CPU);
+	proftrace_memory(1, PROFTRACE_MEMORY_SYSTEM, 1 << 30);
+	proftrace_instance_create(1, 1, 1 << 20);
+	proftrace_instance_create(2, 1, 1 << 20);
+	for (uint64_t link = 1; link <= LINKS; link++)
+		proftrace_task_create(link, LINK,
+				      link == 1 ? 0 :
+						  link - 1 + (strcmp(how, "copy") ? 0 : OTHER_IDS));
+	for (uint64_t link = 1; link <= LINKS; link++) {
+		proftrace_task_begin(link, LINK, 1);
+		work(WORK_NS);
+		if (!strcmp(how, "sleep"))
+			doze();
+		proftrace_task_end(link);
+		if (link < LINKS)
+			stall_after(how, link);
+	}
+	if (hog > 0) {
+		kill(hog, SIGKILL);
+		waitpid(hog, NULL, 0);
+	}
+	return 0;
+}
