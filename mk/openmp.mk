@@ -12,7 +12,8 @@ $(OPENMP_ADAPTER): $(OPENMP_SOURCES) user/base/idmap.c user/base/vec.c \
 		$(wildcard tools/openmp/*.h user/base/*.h include/*.h include/proftrace/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(OPENMP_FLAGS) $(CPPFLAGS) $(CFLAGS) -flto=auto -fPIC -fvisibility=hidden \
-		-ftls-model=initial-exec -shared -pthread -Wl,-z,initfirst,-z,nodelete,-z,defs $(LDFLAGS) \
+		-ftls-model=initial-exec -shared -pthread -static-libgcc -Wl,--exclude-libs,ALL \
+		-Wl,-z,initfirst,-z,nodelete,-z,defs $(LDFLAGS) \
 		$(filter %.c,$^) -o $@
 
 ifneq ($(wildcard $(OPENMP_INCLUDE)/omp-tools.h),)
@@ -26,10 +27,10 @@ $(BUILD)/openmp/cholesky-clang $(BUILD)/openmp/cholesky-gcc: $(BUILD)/openmp/cho
 	$(call OPENMP_PROGRAM,$*)
 
 $(BUILD)/openmp/%-clang: tests/openmp/%.c
-	$(call OPENMP_PROGRAM,clang)
+	$(call OPENMP_PROGRAM,clang -fno-optimize-sibling-calls)
 
 $(BUILD)/openmp/%-gcc: tests/openmp/%.c
-	$(call OPENMP_PROGRAM,gcc)
+	$(call OPENMP_PROGRAM,gcc -fno-optimize-sibling-calls)
 
 TEST_PROGRAMS += $(OPENMP_ADAPTER) $(addprefix $(BUILD)/openmp/,cholesky-clang cholesky-gcc \
 	constructs-clang constructs-gcc offload-gcc)

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Far longer than anything else here, also on a busy machine. */
-#define SLOW_US 300000
+#define SLOW_US 250000
 
 static long result;
 

@@ -1,13 +1,13 @@
 #include "sites.h"
 
 #include <errno.h>
-#include <execinfo.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
+#include "frames.h"
 #include "proftrace.h"
 #include "symbols.h"
 
@@ -49,8 +49,6 @@ void sites_init(uintptr_t runtime)
 	/* A runtime that is linked into the program cannot be told from it. */
 	if (!symbols_find_segment(runtime, &runtime_code) || !*runtime_code.path)
 		runtime_code = own_code;
-	/* The first call loads the unwinder: see symbols_init for why that is done here. */
-	sites_find_caller();
 	for (int construct = 0; construct < CONSTRUCT_FIRST_RANGE; construct++)
 		proftrace_task_kind(unplaced[construct].kind, unplaced[construct].name);
 	pthread_atfork(take_lock, drop_lock, drop_lock);
@@ -68,10 +66,10 @@ bool sites_in_program(const void *return_address)
 
 const void *sites_find_caller(void)
 {
-	void *frames[16];
-	int count = backtrace(frames, ARRAY_SIZE(frames));
+	const void *frames[16];
+	size_t count = frames_return_addresses(frames, ARRAY_SIZE(frames));
 
-	for (int i = 1; i < count; i++)
+	for (size_t i = 1; i < count; i++)
 		if (holds(&runtime_code, frames[i - 1]) && sites_in_program(frames[i]) &&
 		    !holds(&own_code, frames[i]))
 			return frames[i];
@@ -90,13 +88,30 @@ static const struct site *look_up(enum construct construct, uintptr_t address, u
 	return site;
 }
 
+/* A construct that borrows the address of another has its place too. */
+static const char *known_place(uintptr_t address)
+{
+	for (int construct = 0; construct < CONSTRUCT_COUNT; construct++) {
+		uint32_t index;
+		const struct site *site = look_up(construct, address, &index);
+
+		if (site)
+			return strstr(site->name, " in ") + strlen(" in ");
+	}
+	return NULL;
+}
+
 static const struct site *describe(enum construct construct, uintptr_t address)
 {
 	char name[PROFTRACE_MAX_NAME_BYTES + 1];
 	int length = snprintf(name, sizeof(name), "%s in ", unplaced[construct].name);
+	const char *place = known_place(address);
 	struct site *site;
 
-	symbols_describe(address, name + length, sizeof(name) - length);
+	if (place)
+		snprintf(name + length, sizeof(name) - length, "%s", place);
+	else
+		symbols_describe(address, name + length, sizeof(name) - length);
 	site = malloc(sizeof(*site) + strlen(name) + 1);
 	if (!site)
 		return NULL;

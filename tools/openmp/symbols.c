@@ -1,6 +1,7 @@
 #include "symbols.h"
 
 #include <dlfcn.h>
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <link.h>
@@ -9,18 +10,31 @@
 #include <string.h>
 
 #include "base/vec.h"
+#include "frames.h"
+
+#define MAX_SCOPE_DEPTH 64
 
 /* Loaded privately, so that a program without OpenMP gets no library and no symbol from us. */
 #define LIBDW_FUNCTIONS(X)              \
+	X(dwarf_attr)                   \
+	X(dwarf_child)                  \
 	X(dwarf_decl_file)              \
 	X(dwarf_decl_line)              \
 	X(dwarf_diename)                \
+	X(dwarf_formaddr)               \
 	X(dwarf_get_units)              \
 	X(dwarf_getfuncs)               \
+	X(dwarf_getlocation)            \
 	X(dwarf_getsrc_die)             \
+	X(dwarf_getsrclines)            \
 	X(dwarf_haspc)                  \
+	X(dwarf_lineaddr)               \
+	X(dwarf_lineendsequence)        \
 	X(dwarf_lineno)                 \
 	X(dwarf_linesrc)                \
+	X(dwarf_onesrcline)             \
+	X(dwarf_siblingof)              \
+	X(dwarf_tag)                    \
 	X(dwfl_begin)                   \
 	X(dwfl_build_id_find_debuginfo) \
 	X(dwfl_module_addrinfo)         \
@@ -112,6 +126,7 @@ static const char *base_name(const char *path)
 }
 
 struct place {
+	uintptr_t return_address; /* in this process */
 	const char *file, *function, *unit_file;
 	int line, function_line;
 };
@@ -141,6 +156,69 @@ static int consider_function(Dwarf_Die *function, void *argument)
 	return DWARF_CB_OK;
 }
 
+static bool find_call(Dwarf_Die *scope, Dwarf_Addr return_address, int depth, Dwarf_Die *call)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Addr returns_to;
+	Dwarf_Die child;
+
+	if (depth > MAX_SCOPE_DEPTH || dw.dwarf_child(scope, &child))
+		return false;
+	do {
+		*call = child;
+		if (dw.dwarf_tag(&child) != DW_TAG_call_site ?
+			    find_call(&child, return_address, depth + 1, call) :
+			    dw.dwarf_attr(&child, DW_AT_call_return_pc, &attribute) &&
+				    !dw.dwarf_formaddr(&attribute, &returns_to) &&
+				    returns_to == return_address)
+			return true;
+	} while (!dw.dwarf_siblingof(&child, &child));
+	return false;
+}
+
+/* The address that the call passes first, or 0. In a loop, a register often holds it. */
+static Dwarf_Addr find_body(Dwarf_Die *unit, Dwarf_Addr return_address, const struct place *place)
+{
+	Dwarf_Die call, argument;
+	Dwarf_Attribute value;
+	Dwarf_Op *step;
+	uintptr_t held;
+	size_t count;
+
+	if (!find_call(unit, return_address, 0, &call) || dw.dwarf_child(&call, &argument) ||
+	    !dw.dwarf_attr(&argument, DW_AT_call_value, &value) ||
+	    dw.dwarf_getlocation(&value, &step, &count) || count != 1)
+		return 0;
+	if (step->atom == DW_OP_addr)
+		return step->number;
+	held = frames_register(place->return_address, step->atom - DW_OP_breg0);
+	return held ? held + step->number - place->return_address + return_address : 0;
+}
+
+/*
+ * gcc often gives its call into the runtime the line of whatever came before. But the call passes
+ * the construct's body, and the first line of that is the pragma's.
+ */
+static Dwarf_Line *find_body_line(Dwarf_Die *unit, Dwarf_Addr return_address,
+				  const struct place *place)
+{
+	Dwarf_Addr body = find_body(unit, return_address, place), address;
+	Dwarf_Lines *lines;
+	size_t count;
+	bool ends;
+
+	if (!body || dw.dwarf_getsrclines(unit, &lines, &count))
+		return NULL;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Line *line = dw.dwarf_onesrcline(lines, i);
+
+		if (!dw.dwarf_lineaddr(line, &address) && address == body &&
+		    !dw.dwarf_lineendsequence(line, &ends) && !ends)
+			return line;
+	}
+	return NULL;
+}
+
 static bool find_place(Dwfl_Module *module, Dwarf_Addr address, struct place *place)
 {
 	Dwarf_Addr bias;
@@ -153,7 +231,8 @@ static bool find_place(Dwfl_Module *module, Dwarf_Addr address, struct place *pl
 	while (dwarf && !dw.dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL)) {
 		if (dw.dwarf_haspc(&root, address - bias) != 1)
 			continue;
-		line = dw.dwarf_getsrc_die(&root, address - bias);
+		line = find_body_line(&root, address + 1 - bias, place) ?:
+			       dw.dwarf_getsrc_die(&root, address - bias);
 		if (!line || dw.dwarf_lineno(line, &place->line) || !place->line ||
 		    !(place->file = dw.dwarf_linesrc(line, NULL, NULL)))
 			return false;
@@ -164,9 +243,10 @@ static bool find_place(Dwfl_Module *module, Dwarf_Addr address, struct place *pl
 	return false;
 }
 
-static bool describe_in(Dwfl_Module *module, Dwarf_Addr address, char *out, size_t out_bytes)
+static bool describe_in(Dwfl_Module *module, Dwarf_Addr address, uintptr_t return_address,
+			char *out, size_t out_bytes)
 {
-	struct place place = { 0 };
+	struct place place = { .return_address = return_address };
 	const char *symbol;
 	char *demangled = NULL;
 	Dwarf_Addr bias;
@@ -207,7 +287,7 @@ void symbols_describe(uintptr_t return_address, char *out, size_t out_bytes)
 	}
 	address -= segment.bias;
 	module = open_file(*segment.path ? segment.path : "/proc/thread-self/exe");
-	if (!module || !describe_in(module, address, out, out_bytes))
+	if (!module || !describe_in(module, address, return_address, out, out_bytes))
 		snprintf(out, out_bytes, "%.200s+%#lx",
 			 base_name(*segment.path ? segment.path : program_invocation_name),
 			 (unsigned long)address);

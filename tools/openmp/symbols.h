@@ -21,7 +21,10 @@ bool symbols_find_segment(uintptr_t address, struct segment *segment);
  */
 void symbols_init(void);
 
-/* "function (file.c:12)", or else "function+0x1f", or else "file+0x11f". Not thread-safe. */
+/*
+ * "function (file.c:12)", or else "function+0x1f", or else "file+0x11f". It is most exact while the
+ * call is on this thread's stack. Not thread-safe.
+ */
 void symbols_describe(uintptr_t return_address, char *out, size_t out_bytes);
 
 #endif

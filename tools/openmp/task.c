@@ -62,6 +62,15 @@ struct family *task_family(struct task *task)
 	return task->family;
 }
 
+const struct site *task_site(const struct task *task, enum construct construct,
+			     const void *return_address)
+{
+	/* A body's last construct is often a jump, which returns to the runtime. */
+	if (task && !sites_in_program(return_address))
+		return_address = (const void *)task->site->address;
+	return site_at(construct, return_address);
+}
+
 void task_run(struct task *task)
 {
 	if (!task->begun)
@@ -85,7 +94,7 @@ void task_open_range(struct task *task, enum construct construct, const void *re
 	task_close_range(task);
 	task->in_range = proftrace_enabled(PROFTRACE_CLASS_RANGES);
 	if (task->in_range)
-		proftrace_range_begin(site_at(construct, return_address)->name);
+		proftrace_range_begin(task_site(task, construct, return_address)->name);
 }
 
 void task_close_range(struct task *task)

@@ -50,6 +50,10 @@ static inline struct task *task_of(const ompt_data_t *data)
 struct task *task_new(ompt_data_t *data, uint64_t id, const struct site *site);
 struct family *task_family(struct task *task);
 
+/* The site of a construct that `task`, which may be NULL, has come to. */
+const struct site *task_site(const struct task *task, enum construct construct,
+			     const void *return_address);
+
 /* Begins it on this thread, or resumes it. */
 void task_run(struct task *task);
 void task_wait(struct task *task, uint64_t event);

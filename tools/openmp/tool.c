@@ -8,6 +8,7 @@ struct region {
 	uint64_t id;
 	const struct site *site;
 	struct task *parent;
+	const void *outer_joining;
 };
 
 /* The runtime reports `depend` clauses right after the task that has them. */
@@ -19,6 +20,24 @@ static __thread struct {
 
 /* The runtime has one ompt_data_t per thread for all `taskwait depend`, although they nest. */
 static __thread struct task *depend_waiter;
+
+/* The address of the region whose end this thread waits for, as its primary. */
+static __thread const void *joining;
+
+/*
+ * In a program built by gcc, libomp gives that address to the first construct of each task that the
+ * thread runs meanwhile. The true one is in the frame of the runtime's entry point, if we have
+ * that.
+ */
+static const void *true_address(const void *address, const ompt_frame_t *frame)
+{
+	const void *const *record;
+
+	if (address != joining || !address)
+		return address;
+	record = frame ? frame->enter_frame.ptr : NULL;
+	return record ? record[1] : NULL;
+}
 
 static void on_thread_begin(ompt_thread_t type, ompt_data_t *data)
 {
@@ -37,17 +56,23 @@ static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, om
 		flags & ompt_parallel_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL;
 	struct region *region = malloc(sizeof(*region));
 
+	address = true_address(address, frame);
 	if (region)
-		*region = (struct region){ event_new(), site_at(construct, address),
-					   task_of(parent) };
+		*region = (struct region){ event_new(),
+					   task_site(task_of(parent), construct, address),
+					   task_of(parent), joining };
+	joining = NULL;
 	data->ptr = region;
 }
 
 static void on_parallel_end(ompt_data_t *data, ompt_data_t *parent, int flags, const void *address)
 {
+	struct region *region = data->ptr;
+
+	joining = region ? region->outer_joining : NULL;
 	if (task_of(parent))
 		task_run(task_of(parent));
-	free(data->ptr);
+	free(region);
 	data->ptr = NULL;
 }
 
@@ -94,14 +119,14 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
 	task_run(task);
 }
 
-static const struct site *task_site(const struct task *parent, const void *address)
+static const struct site *child_site(const struct task *parent, const void *address)
 {
 	if (parent && parent->family && parent->family->taskloop)
 		return parent->family->taskloop;
 	/* The runtime splits a long taskloop in tasks of its own, which then make the rest. */
 	if (parent && parent->site->construct == CONSTRUCT_TASKLOOP && !sites_in_program(address))
 		return parent->site;
-	return site_at(CONSTRUCT_TASK, address);
+	return task_site(parent, CONSTRUCT_TASK, address);
 }
 
 static void adopt(struct task *parent, struct task *task)
@@ -120,6 +145,7 @@ static void on_task_create(ompt_data_t *parent_data, const ompt_frame_t *frame, 
 	struct task *parent = task_of(parent_data);
 	struct task *task = NULL;
 
+	address = true_address(address, frame);
 	creating.data = NULL;
 	if (flags & ompt_task_taskwait) {
 		if (!parent || !task_family(parent))
@@ -128,7 +154,7 @@ static void on_task_create(ompt_data_t *parent_data, const ompt_frame_t *frame, 
 		depend_waiter = parent;
 		task_open_range(parent, CONSTRUCT_TASKWAIT, address);
 	} else {
-		task = task_new(data, event_new(), task_site(parent, address));
+		task = task_new(data, event_new(), child_site(parent, address));
 		if (!task)
 			return;
 		task->untied = flags & ompt_task_untied;
@@ -223,14 +249,14 @@ static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, ompt_data_
 
 	if (!task)
 		return;
+	address = true_address(address, NULL);
 	if (type == ompt_work_taskloop && task_family(task))
 		task->family->taskloop =
 			endpoint == ompt_scope_begin ? taskloop_site(address) : NULL;
 	else if (!is_loop && type != ompt_work_sections)
 		return;
 	else if (endpoint == ompt_scope_begin)
-		task_open_range(task, is_loop ? CONSTRUCT_LOOP : CONSTRUCT_SECTIONS,
-				sites_in_program(address) ? address : (void *)task->site->address);
+		task_open_range(task, is_loop ? CONSTRUCT_LOOP : CONSTRUCT_SECTIONS, address);
 	else
 		task_close_range(task);
 }
@@ -312,6 +338,13 @@ static void wait_for_team(struct task *task, const void *address)
 	task_wait(task, barrier);
 }
 
+/* A worker hears of its task's end only when the next region wakes it, so the task ends here. */
+static void join_team(ompt_data_t *data, const void *address)
+{
+	leave_team(data);
+	joining = address;
+}
+
 static void on_sync_region_wait(ompt_sync_region_t type, ompt_scope_endpoint_t endpoint,
 				ompt_data_t *region, ompt_data_t *data, const void *address)
 {
@@ -322,12 +355,11 @@ static void on_sync_region_wait(ompt_sync_region_t type, ompt_scope_endpoint_t e
 	if (endpoint == ompt_scope_end)
 		end_wait(task);
 	else if (type == ompt_sync_region_taskwait)
-		wait_for_children(task, address);
+		wait_for_children(task, true_address(address, NULL));
 	else if (type == ompt_sync_region_taskgroup)
 		wait_for_taskgroup(task, address);
 	else if (task->region && ends_region(task, type, address))
-		/* A worker hears of its task's end only when the next region wakes it. */
-		leave_team(data);
+		join_team(data, address);
 	else if (task->region)
 		wait_for_team(task, address);
 }
