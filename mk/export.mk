@@ -7,14 +7,14 @@ $(BUILD)/obj/user/export/page.o: $(PAGE_SOURCES)
 
 EXPORT_TESTS := $(BUILD)/tests/export
 NVTXW_RECORDERS := $(foreach year,2024 2026,$(EXPORT_TESTS)/nvtxw-$(year)/libNvtxwBackend.so)
-TEST_PROGRAMS += $(EXPORT_TESTS)/sample_log $(NVTXW_RECORDERS)
+TEST_PROGRAMS += $(EXPORT_TESTS)/sample_log $(EXPORT_TESTS)/migrant $(NVTXW_RECORDERS)
 BENCH_PROGRAMS += $(EXPORT_TESTS)/sample_log
 TIDY_SOURCES += $(wildcard tests/export/*.c)
 $(BUILD)/lint/tests/export/nvtxw_recorder.c.tidy: private TIDY_FLAGS += -DINTERFACE=2026
 SETUP_test += tools/setup/web_tools.sh tools/setup/perfetto.sh
 SETUP_full += tools/setup/nsight.sh
 
-$(EXPORT_TESTS)/sample_log: $(BUILD)/obj/tests/export/sample_log.o $(BUILD)/core.a
+$(EXPORT_TESTS)/sample_log $(EXPORT_TESTS)/migrant: $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/core.a
 	@mkdir -p $(@D)
 	$(CC) $(TRACER_CFLAGS) $(LDFLAGS) $^ $(TRACER_LIBS) -o $@
 
@@ -43,4 +43,4 @@ lint-javascript:
 	@$(WEB_TOOLS)/.bin/tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 \
 		--module es2022 --lib es2022,dom $(filter %.js,$(PAGE_SOURCES))
 
--include $(BUILD)/obj/tests/export/sample_log.d
+-include $(wildcard $(BUILD)/obj/tests/export/*.d)

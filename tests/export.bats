@@ -71,6 +71,17 @@ setup() {
 	diff <(intervals tangle.gz && echo "flows forward 1, back 0") got
 }
 
+@test "perfetto: traced tasks that resume on another thread keep their ends" {
+	need_root
+	"$PROFTRACE" -o traced.gz -- "$BUILD/tests/export/migrant"
+	"$PROFTRACE" export traced.gz -o traced.pftrace
+	query traced.pftrace "$SLICES" "
+		select printf('%s > %s %d', source.name, above.name, count(*))
+		from flow join slice source on slice_out = source.id join slice target on slice_in = target.id
+		join slice above on target.parent_id = above.id group by source.name, above.name" >got
+	diff <(intervals traced.gz && echo "opener > migrant 20") got
+}
+
 @test "perfetto: two nodes merge, and a window clips them" {
 	sample prof_1.gz small 1
 	"$PROFTRACE" export --format perfetto --from 350us --to 420us -o - prof_[01].gz >both

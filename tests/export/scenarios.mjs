@@ -150,7 +150,7 @@ const scenarios = {
 	},
 
 	async windowOfTwoNodes(timeline, page) {
-		assert.deepEqual(await timeline.facts(), { Length: "300 µs", Tasks: "12", Logs: "2" });
+		assert.deepEqual(await timeline.facts(), { Traced: "300 µs", Tasks: "12", Logs: "2" });
 		assert.deepEqual(await page.locator(".group", { hasText: "CPUs" }).allInnerTexts(), [
 			"node 0 · CPUs",
 			"node 1 · CPUs",
