@@ -21,7 +21,7 @@ const MAX_OPEN_ROWS = 500;
 const ROW_PADDING = 4;
 /** For each band of page_layout.h: a lane's height, and what all its lanes may take together. */
 const BANDS = [
-	[22, 88],
+	[22, 66],
 	[6, 24],
 	[16, 160],
 	[7, 42],
@@ -47,7 +47,7 @@ function stackLanes(lanes, top) {
 /** @param {Run} run @param {Run["counters"][number]} counter */
 function counterCaption(run, { memory, levels, limit }) {
 	if (memory) return `peak ${formatBytes(levels.peak)}${limit ? ` of ${formatBytes(limit)}` : ""}`;
-	return `${formatShare(levels.means(0, Math.max(1, run.length), 1)[0] / limit)} of ${formatCount(limit)}`;
+	return `${formatShare(levels.means(run.work.from, run.work.to, 1)[0] / limit)} of ${formatCount(limit)}`;
 }
 
 /** @param {Run} run */

@@ -196,6 +196,8 @@ export async function loadRun(base64) {
 	const laneOf = indexLanes(items, lanes, type.critical);
 	let stepCount = 0;
 	while (items.row[stepCount] === ROW.path) stepCount++;
-	// The steps of the critical path are the first items, in time order.
-	return { ...description, items, links, lanes, counters, type, laneOf, stepCount };
+	// The steps of the critical path are the first items, in time order. They span the program's work.
+	const [from, to] = [items.start[0], items.stop[stepCount - 1]];
+	const work = stepCount && from < to ? { from, to } : { from: 0, to: Math.max(1, description.length) };
+	return { ...description, items, links, lanes, counters, type, laneOf, stepCount, work };
 }

@@ -44,7 +44,9 @@ export class Viewer {
 		this.doubtsIn = remembered((/** @type {Lane} */ lane) =>
 			lane.spans.filter((item) => !!(run.items.marks[item] & NOT_MEASURED)),
 		);
-		this.utilisation = remembered((/** @type {number} */ parts) => this.meanUtilisation(parts));
+		this.utilisation = remembered((/** @type {number} */ parts) =>
+			this.meanUtilisation(this.whole, parts),
+		);
 		this.overview = runPanel(this);
 		this.frame = 0;
 	}
@@ -53,14 +55,18 @@ export class Viewer {
 		return inputById("show-path").checked;
 	}
 
-	/** The share of all processors that is busy, in equal parts of the run. @param {number} parts */
-	meanUtilisation(parts) {
+	/**
+	 * The share of all processors that is busy, in equal parts of a stretch of time.
+	 * @param {{from: number, to: number}} stretch
+	 * @param {number} parts
+	 */
+	meanUtilisation({ from, to }, parts) {
 		const counters = this.run.counters.filter((counter) => !counter.memory);
 		const processors = counters.reduce((sum, counter) => sum + counter.limit, 0);
 		const shares = new Float64Array(parts);
 		for (const { levels, limit } of counters)
 			levels
-				.means(0, this.whole.to, parts)
+				.means(from, to, parts)
 				.forEach((busy, i) => (shares[i] += Math.min(busy, limit) / processors));
 		return shares;
 	}
@@ -192,9 +198,10 @@ async function boot() {
 	byId("title").title = run.logs[0].writer;
 	byId("overview-label").append(
 		"All processors",
-		element("small", "", `${formatShare(viewer.utilisation(1)[0])} busy`),
+		element("small", "", `${formatShare(viewer.meanUtilisation(run.work, 1)[0])} busy`),
 	);
 	listen(viewer);
+	viewer.show(run.work.from, run.work.to);
 	viewer.select(-1);
 }
 

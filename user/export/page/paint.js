@@ -201,14 +201,23 @@ class Plot extends Surface {
 			this.middle(from),
 		];
 		const [x1, y1] = [this.x(arrival), this.middle(to)];
-		if (isNaN(y0 + y1)) return;
+		if (isNaN(y0 + y1) || (creation && x0 < 0)) return;
 		const bend = Math.min(60 * unit, Math.max(16 * unit, (x1 - x0) / 2));
 		context.strokeStyle = context.fillStyle = creation ? this.theme.faint : this.theme.ink;
 		context.lineWidth = (links.type[link] === LINK.decided ? 1.6 : 0.9) * unit;
 		context.setLineDash(creation ? [3 * unit, 3 * unit] : []);
 		context.beginPath();
 		context.moveTo(x0, y0);
-		context.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1 - 2 * unit, y1);
+		// Within one lane, a straight line would strike through the names in between.
+		const lift = y0 === y1 && x1 - x0 > 32 * unit ? 20 * unit : 0;
+		context.bezierCurveTo(
+			x0 + (lift || bend),
+			y0 - lift,
+			x1 - (lift || bend),
+			y1 - lift,
+			x1 - 2 * unit,
+			y1,
+		);
 		context.stroke();
 		context.setLineDash([]);
 		context.beginPath();

@@ -113,7 +113,7 @@ export function runPanel(viewer) {
 	return [
 		element("h2", "", run.windowed ? "This window" : "This run"),
 		factList([
-			["Length", formatDuration(run.length)],
+			["Traced", formatDuration(run.length)],
 			["Tasks", formatCount(tasks)],
 			["Events", !run.windowed && fired && formatCount(fired)],
 			run.logs.length > 1 ? ["Logs", formatCount(run.logs.length)] : ["Host", run.logs[0].host],
