@@ -24,8 +24,8 @@ static void write_tasks(struct log_sink *sink, uint64_t tasks)
 	uint64_t now = 1, random = 1;
 
 	for (uint64_t proc = 0; proc < PROCESSORS; proc++)
-		LOG_PUT(sink, LOG_PROC, .proc = { log_proc_id(0, proc), LOG_PROC_CPU });
-	LOG_PUT(sink, LOG_TASK_KIND, .task_kind = { 1, "step" });
+		LOG_PUT(sink, LOG_PROC, .proc = { log_proc_id(0, proc), .kind = LOG_PROC_CPU });
+	LOG_PUT(sink, LOG_TASK_KIND, .task_kind = { 1, .name = "step" });
 	LOG_PUT(sink, LOG_TASK_VARIANT, .task_variant = { 1, 0, "step" });
 	log_put_facts(sink, &(struct log_facts){ .command = "flood" });
 	for (uint64_t i = 1; i <= tasks && !sink->error; i++) {
@@ -43,7 +43,7 @@ static void write_tasks(struct log_sink *sink, uint64_t tasks)
 	}
 	LOG_PUT(sink, LOG_MERGER,
 		.merger = { log_event_id(0, tasks + 1), log_event_id(0, tasks), now - 1,
-			    log_event_id(0, tasks) });
+			    .pre0 = log_event_id(0, tasks) });
 }
 
 int main(int argc, char **argv)

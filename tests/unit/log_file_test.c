@@ -182,7 +182,7 @@ static void descriptions_outlive_their_tail(void **state)
 	(void)state;
 	assert_int_equal(log_writer_open(&sink, "kept.gz", true, NULL), 0);
 	log_begin_tail(sink);
-	LOG_PUT(sink, LOG_TASK_KIND, .task_kind = { 1, "kind" });
+	LOG_PUT(sink, LOG_TASK_KIND, .task_kind = { 1, .name = "kind" });
 	log_put_facts(sink, &facts);
 	log_end_tail(sink, 0);
 	log_begin_tail(sink);

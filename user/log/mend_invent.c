@@ -176,7 +176,7 @@ static void invent_edge(struct mender *mender)
 	const uint64_t first = fresh_event(mender), second = fresh_event(mender);
 
 	LOG_PUT(mender->next, LOG_TRIGGER, .trigger = { first, actor, 0, from });
-	LOG_PUT(mender->next, LOG_MERGER, .merger = { second, actor, from, first });
+	LOG_PUT(mender->next, LOG_MERGER, .merger = { second, actor, from, .pre0 = first });
 	mend_add(mender, MEND_DEFINED, first);
 	mend_add(mender, MEND_DEFINED, second);
 }
@@ -187,8 +187,9 @@ static void put_actor(struct mender *mender, const struct mend_actor *actor, uin
 	uint64_t variant;
 
 	if (!mender->described_actors || node != mender->marker.node) {
-		LOG_PUT(mender->next, LOG_PROC, .proc = { proc, LOG_PROC_EXTERNAL });
-		LOG_PUT(mender->next, LOG_TASK_KIND, .task_kind = { ACTOR_TASK_ID, ACTOR_NAME });
+		LOG_PUT(mender->next, LOG_PROC, .proc = { proc, .kind = LOG_PROC_EXTERNAL });
+		LOG_PUT(mender->next, LOG_TASK_KIND,
+			.task_kind = { ACTOR_TASK_ID, .name = ACTOR_NAME });
 		mender->described_actors |= node == mender->marker.node;
 	}
 	variant = log_mark_task(&mender->marker, ACTOR_TASK_ID, ACTOR_NAME, LOG_MARK_INVENTED);
