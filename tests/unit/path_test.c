@@ -156,12 +156,34 @@ static void cycles_end_the_path(void **state)
 	(void)state;
 	LOG_PUT(s->log, LOG_MERGER, .merger = { 8, MAIN(0), 0, 9, 0, 0, 0 });
 	LOG_PUT(s->log, LOG_MERGER, .merger = { 9, MAIN(0), 0, 8, 2, 0, 0 });
-	TASK(s, 1, "hen", .start = 100, .stop = 100, .after = 9);
-	TASK(s, 2, "egg", .start = 100, .stop = 100, .after = 1);
+	TASK(s, 3, "early", .stop = 10);
+	TASK(s, 1, "hen", .create = 100, .start = 100, .stop = 100, .after = 9, .creator = 2);
+	TASK(s, 2, "egg", .create = 100, .start = 100, .stop = 100, .after = 1, .creator = 1);
 	sketch_analyse(s);
 	assert_int_equal(s->profile.cyclic_edges, 1);
 	assert_int_equal(report->blame.breaks[0].reason, PATH_CYCLE);
 	assert_int_equal(report->blame.cause_ns[CAUSE_UNKNOWN], 100);
+}
+
+static void a_cause_after_its_effect_costs_only_its_own_step(void **state)
+{
+	(void)state;
+	TASK(s, 1, "parent", .stop = 1000);
+	sketch_wait(s, 1, 600, 900, 900, 2);
+	TASK(s, 2, "child", .create = 500, .ready = 700, .start = 700, .stop = 900, .after = 1,
+	     .creator = 1);
+	assert_path("task:parent:500 unknown:child:200 task:child:200 task:parent:100");
+	assert_int_equal(report->blame.breaks[0].reason, PATH_LATE_CAUSE);
+}
+
+static void legions_own_tasks_are_not_the_programs(void **state)
+{
+	(void)state;
+	TASK(s, 1, "Legion: Scheduler", .start = 10, .stop = 80);
+	TASK(s, 2, "solve", .ready = 80, .start = 80, .stop = 100, .after = 1);
+	sketch_analyse(s);
+	assert_int_equal(report->task_count, 1);
+	assert_finding(0, CAUSE_RUNTIME, 70, "Legion: Scheduler");
 }
 
 /* One chain, stalled for 800 in each of three ways. */
@@ -295,6 +317,8 @@ int main(void)
 		TEST(a_wide_merge_takes_its_last_input_and_a_queue_its_first),
 		TEST(a_missing_edge_is_named_and_not_explained),
 		TEST(cycles_end_the_path),
+		TEST(a_cause_after_its_effect_costs_only_its_own_step),
+		TEST(legions_own_tasks_are_not_the_programs),
 		TEST(a_slow_copy_is_the_cause),
 		TEST(a_busy_worker_is_the_cause),
 		TEST(a_competing_process_is_the_cause),

@@ -280,6 +280,17 @@ static const char *drop_colours(char *text)
 	return text;
 }
 
+/* Through Realm, Legion's own tasks arrive as plain ones, which the adapter names like this. */
+static bool is_legions_own(const char *name)
+{
+	static const char *const prefixes[] = { "Legion: ", "Legion::Internal::" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
 void load_finish_names(struct loader *loader)
 {
 	struct profile *profile = loader->profile;
@@ -292,6 +303,8 @@ void load_finish_names(struct loader *loader)
 		if (!kind->name)
 			kind->name = load_text(loader, "unnamed %s %" PRIu64,
 					       profile_type_name(kind->type), id);
+		if (kind->type == PROFILE_TASK && is_legions_own(kind->name))
+			kind->type = PROFILE_META;
 	}
 	merge_kinds(loader);
 	for (size_t i = 0; i < profile->memories.count; i++) {

@@ -5,6 +5,8 @@
 
 /* A runtime may take this long to call a task ready that has nothing to wait for. */
 #define READY_SLACK_NS (100 * NS_PER_US)
+/* A probe fired just after its action may make a cause seem this much later than its effect. */
+#define ORDER_SLACK_NS (100 * NS_PER_US)
 
 static const struct {
 	const char *name, *text;
@@ -16,6 +18,7 @@ static const struct {
 	[PATH_NO_PRODUCER] = { "no_producer", "waited for an event with no recorded producer" },
 	[PATH_PARTLY_KNOWN] = { "partly_known",
 				"waited for a lock, an allocation or a partly recorded event" },
+	[PATH_LATE_CAUSE] = { "late_cause", "ran before the event that it waited for" },
 	[PATH_CYCLE] = { "cycle", "depends on itself" },
 };
 
@@ -53,14 +56,25 @@ struct hold {
 	enum path_break reason;
 };
 
-static enum path_break vague_reason(struct profile_cause cause)
+/* What fired `ref`, unless that came after `latest`. Sets why it is vague, if it is. */
+static struct profile_cause cause_until(const struct profile *profile, profile_ref ref,
+					uint64_t latest, enum path_break *reason)
 {
-	return cause.item == PROFILE_NONE ? PATH_NO_PRODUCER : PATH_PARTLY_KNOWN;
+	struct profile_cause cause = profile_cause(profile, ref);
+
+	*reason = cause.item == PROFILE_NONE ? PATH_NO_PRODUCER : PATH_PARTLY_KNOWN;
+	if (cause.item == PROFILE_NONE || cause.time < latest)
+		return cause;
+	*reason = PATH_LATE_CAUSE;
+	return profile_cause(profile, PROFILE_NONE);
 }
 
-static struct hold hold_of_start(const struct profile *profile, const struct profile_item *item)
+static struct hold hold_of_start(const struct profile *profile, const struct profile_item *item,
+				 uint64_t slack_ns)
 {
-	struct profile_cause fired = profile_cause(profile, item->precondition);
+	enum path_break vague_reason;
+	struct profile_cause fired =
+		cause_until(profile, item->precondition, item->start + slack_ns, &vague_reason);
 	struct hold hold = { .by = { .item = item->creator } };
 	uint64_t known;
 
@@ -79,21 +93,24 @@ static struct hold hold_of_start(const struct profile *profile, const struct pro
 		hold.reason = PATH_NO_PRECONDITION;
 	} else if (item->precondition != PROFILE_NONE && fired.vague && item->ready > known) {
 		hold.ready = item->ready;
-		hold.reason = vague_reason(fired);
+		hold.reason = vague_reason;
 	}
 	return hold;
 }
 
-static struct hold hold_of_wait(const struct profile *profile, const struct profile_wait *wait)
+static struct hold hold_of_wait(const struct profile *profile, const struct profile_wait *wait,
+				uint64_t slack_ns)
 {
-	struct profile_cause fired = profile_cause(profile, wait->event);
+	enum path_break vague_reason;
+	struct profile_cause fired =
+		cause_until(profile, wait->event, wait->stop + slack_ns, &vague_reason);
 	struct hold hold = { .by = { .time = wait->start, .item = wait->item } };
 
 	if (fired.item != PROFILE_NONE && fired.time > wait->start)
 		hold.by = fired;
 	if (fired.vague) {
 		hold.ready = wait->ready;
-		hold.reason = vague_reason(fired);
+		hold.reason = vague_reason;
 	}
 	return hold;
 }
@@ -104,7 +121,24 @@ struct walk {
 	path_visitor *visit;
 	void *context;
 	int result;
+	/* Since the last step: the hops made, an item passed, and how often it came round again. */
+	uint64_t hops;
+	uint32_t landmark;
+	unsigned int laps;
 };
+
+/* Brent's way to find a cycle among hops that take no time. */
+static void hop_to(struct walk *walk, uint32_t item)
+{
+	if (walk->hops && item == walk->landmark) {
+		walk->laps++;
+		walk->hops = 0;
+	}
+	walk->hops++;
+	if (!(walk->hops & (walk->hops - 1)))
+		walk->landmark = item;
+	walk->item = item;
+}
 
 static void step_back(struct walk *walk, uint64_t to, enum path_state state, enum path_break reason)
 {
@@ -113,38 +147,41 @@ static void step_back(struct walk *walk, uint64_t to, enum path_state state, enu
 	if (walk->result || step.start >= step.stop)
 		return;
 	walk->time = step.start;
+	walk->hops = walk->laps = 0;
 	walk->result = walk->visit(walk->context, &step);
 }
 
 int path_walk(const struct profile *profile, uint32_t item, uint64_t time, uint64_t floor,
 	      uint64_t max_edges, path_visitor *visit, void *context)
 {
-	struct walk walk = { time, floor, item, visit, context, 0 };
+	struct walk walk = { time, floor, item, visit, .context = context };
 
 	for (uint64_t edges = 0; walk.time > floor && !walk.result; edges++) {
 		const struct profile_item *at = &profile->items.items[walk.item];
 		size_t count;
 		const struct profile_wait *waits = profile_waits(profile, walk.item, &count);
 		size_t before = COUNT_WHILE(i, count, waits[i].start < walk.time);
-		struct hold hold = before ? hold_of_wait(profile, &waits[before - 1]) :
-					    hold_of_start(profile, at);
+		/* After one lap, only causes that came strictly earlier are followed. */
+		uint64_t slack_ns = walk.laps ? 0 : ORDER_SLACK_NS;
+		struct hold hold = before ? hold_of_wait(profile, &waits[before - 1], slack_ns) :
+					    hold_of_start(profile, at, slack_ns);
 
-		if (edges == max_edges)
+		if (edges == max_edges || walk.laps > 1)
 			hold = (struct hold){ { .item = PROFILE_NONE }, walk.time, PATH_CYCLE };
 		step_back(&walk, before ? waits[before - 1].stop : at->start, PATH_RUNNING,
 			  PATH_NO_BREAK);
 		step_back(&walk, max_u64(hold.ready, hold.by.time), PATH_QUEUED, PATH_NO_BREAK);
 		step_back(&walk, hold.by.time, PATH_UNKNOWN, hold.reason);
-		walk.item = hold.by.item;
+		hop_to(&walk, hold.by.item);
 	}
 	return walk.result;
 }
 
 int path_walk_run(const struct profile *profile, path_visitor *visit, void *context)
 {
-	/* Without a cycle, the path passes each start and each wait at most once. */
+	/* A sound path passes each start and each wait once. The rest is for going round cycles. */
 	return path_walk(profile, profile->last_item, profile->end, profile->begin,
-			 profile->items.count + profile->waits.count, visit, context);
+			 8 * (profile->items.count + profile->waits.count), visit, context);
 }
 
 static int collect(void *context, const struct path_step *step)
