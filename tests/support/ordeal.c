@@ -54,7 +54,7 @@ struct simulated_event ordeal_garbage(const uint8_t *bytes, uint64_t *time_ns)
 					       EVENT_LOSS + bytes[0] % 3;
 	event->flags = bytes[1] >> 2 & 7 ? 0 : bytes[1] >> 5;
 	event->list_length = (bytes[2] >> 2 & 7) % (SIMULATION_MAX_LIST + 1);
-	*time_ns += bytes[2] >> 5 < 4 ? 0 : bytes[2] >> 5;
+	*time_ns += bytes[2] >> 5 < 4 ? 0 : UINT64_C(1) << 4 * (bytes[2] >> 5 & 3);
 	event->time_ns = *time_ns;
 	for (size_t i = 0; i < PROFTRACE_MAX_ARGUMENTS; i++)
 		event->args[i] = garbage_number(bytes[3 + i]);

@@ -260,6 +260,8 @@ static void create_list(struct world *world, enum sort sort)
 		if (input->announced && (sort == ALL_OF || input->sort == EFFECT))
 			event->list[i] = depend_on(item, input);
 	}
+	if (sort == FIRST_OF && !item->input_count)
+		event->event.type = PROFTRACE_PROBE_EVENT_MERGE;
 	announce(world, item);
 }
 

@@ -191,6 +191,49 @@ static void a_queue_fires_with_its_first_input(void **state)
 	script_expect(script, log);
 }
 
+static void a_queue_gets_members_later(void **state)
+{
+	const char *script = KINDS "1 1 completion_queue 22\n"
+				   "2 1 task_create 8 2 22\n"
+				   "3 1 async_effect 20 x\n"
+				   "4 1 completion_queue 22 20\n"
+				   "30 1 effect_done 20\n"
+				   "40 1 event_trigger 25 0\n"
+				   "41 1 completion_queue 23\n"
+				   "42 3 completion_queue 23 25\n"
+				   "90 2 task_begin 8 2 1\n"
+				   "95 2 task_end 8\n"
+				   "100 close\n";
+	const char *log = "external e1 e2 3 30 'x'\n"
+			  "queue e3 e2 1 e1 - - -\n"
+			  "trigger e4 e2 - 40\n"
+			  "queue e5 e6 42 e4 - - -\n"
+			  "task 'b' p1 2 30 90 95 e2 e3 e7\n"
+			  "implicit 'thread' p801 1 100 e2\n"
+			  "implicit 'thread' p802 42 100 e6\n";
+
+	(void)state;
+	script_expect(script, log);
+}
+
+static void a_queue_names_no_member_that_fired_too_late(void **state)
+{
+	const char *script = KINDS "1 1 async_effect 20 x\n"
+				   "2 1 completion_queue 22 20\n"
+				   "3 1 task_create 8 2 22\n"
+				   "10 2 task_begin 8 2 1\n"
+				   "20 2 task_end 8\n"
+				   "30 1 effect_done 20\n"
+				   "50 close\n";
+	const char *log = "external e1 e2 1 30 'x'\n"
+			  "[incomplete] queue e3 e2 2 - - - -\n"
+			  "task 'b' p1 3 3 10 20 e2 e3 e4\n"
+			  "implicit 'thread' p801 1 50 e2\n";
+
+	(void)state;
+	script_expect(script, log);
+}
+
 static void cancelled_work_fires_as_poison(void **state)
 {
 	const char *script = KINDS "1 1 task_create 7 1 0\n"
@@ -392,6 +435,8 @@ int main(void)
 		cmocka_unit_test(an_id_means_its_latest_definition),
 		cmocka_unit_test(barriers_are_numbered_from_one),
 		cmocka_unit_test(a_queue_fires_with_its_first_input),
+		cmocka_unit_test(a_queue_gets_members_later),
+		cmocka_unit_test(a_queue_names_no_member_that_fired_too_late),
 		cmocka_unit_test(cancelled_work_fires_as_poison),
 		cmocka_unit_test(three_effects),
 		cmocka_unit_test(an_effect_may_be_asked_for_again),

@@ -451,6 +451,43 @@ static void nonsense_is_counted(void **state)
 	assert_int_equal(script_expect(script, log).ignored, 6);
 }
 
+static void a_thread_that_acts_after_tasks_waited_for_them(void **state)
+{
+	const char *script = KINDS "10 1 event_trigger 5 0\n"
+				   "1000 1 task_begin 7 1 1\n"
+				   "2000 1 task_end 7\n"
+				   "2100 1 task_begin 8 2 1\n"
+				   "3000 1 task_end 8\n"
+				   "3100 1 event_trigger 6 0\n"
+				   "4000 close\n";
+	const char *log = "trigger e1 e2 - 10\n"
+			  "trigger e3 e2 - 3100\n"
+			  "task 'a' p1 1000 1000 1000 2000 - - e4\n"
+			  "task 'b' p1 2100 2100 2100 3000 - - e5\n"
+			  "implicit 'thread' p801 10 4000 e2\n"
+			  " wait 1000 3000 3000 e5\n";
+
+	(void)state;
+	script_expect(script, log);
+}
+
+static void a_found_task_takes_the_row_of_the_thread_that_resumes_it(void **state)
+{
+	const char *script = KINDS "0 0 found task_begin 8 2 0\n"
+				   "0 0 found wait_begin 8 7\n"
+				   "10 1 task_begin 7 1 0\n"
+				   "20 1 task_end 7\n"
+				   "30 1 wait_end 8 7\n"
+				   "40 1 task_end 8\n"
+				   "50 close\n";
+	const char *log = "task 'a' p802 10 10 10 20 - - e1\n"
+			  "task 'b' p802 0 0 0 40 - - e2 [began before the trace]\n"
+			  " wait 0 20 30 e1\n";
+
+	(void)state;
+	script_expect(script, log);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -479,6 +516,8 @@ int main(void)
 		cmocka_unit_test(a_late_event_is_marked),
 		cmocka_unit_test(the_oldest_task_is_evicted),
 		cmocka_unit_test(nonsense_is_counted),
+		cmocka_unit_test(a_thread_that_acts_after_tasks_waited_for_them),
+		cmocka_unit_test(a_found_task_takes_the_row_of_the_thread_that_resumes_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -98,6 +98,19 @@ static uint64_t first_input_ns(struct model *model, struct gate *gate)
 	return first_ns == UINT64_MAX ? 0 : first_ns;
 }
 
+/* What fired only after a dependent had gone ahead is not why the queue fired. */
+static uint64_t settle_queue(struct model *model, struct gate *gate)
+{
+	uint64_t first_ns = first_input_ns(model, gate);
+
+	if (!gate->node->needed_ns || first_ns <= gate->node->needed_ns)
+		return first_ns;
+	for (struct input *input = gate->first; input; input = input->next)
+		input->link.log_id = 0;
+	gate->marks |= LOG_MARK_INCOMPLETE;
+	return 0;
+}
+
 static uint64_t last_input_ns(const struct gate *gate)
 {
 	uint64_t last_ns = 0;
@@ -157,7 +170,7 @@ static void write_gate(struct model *model, struct node *node, uint64_t fired_ns
 void gate_complete(struct model *model, struct node *node)
 {
 	struct gate *gate = node->gate;
-	uint64_t fired_ns = gate->type == LOG_COMPLETION_QUEUE ? first_input_ns(model, gate) :
+	uint64_t fired_ns = gate->type == LOG_COMPLETION_QUEUE ? settle_queue(model, gate) :
 								 last_input_ns(gate);
 
 	fired_ns = max_u64(fired_ns, node->origin.time_ns);
@@ -176,39 +189,61 @@ void gate_complete(struct model *model, struct node *node)
 	graph_free(model, node);
 }
 
+static size_t list_length(const struct event *event)
+{
+	return event->list ? min_u64(event->list_length, PROFTRACE_MAX_LIST_LENGTH) : 0;
+}
+
 /* Realm's merge may return one of its inputs, which then keeps its meaning. */
-static bool returns_an_input(const struct model *model, const struct event *event, size_t length)
+static bool returns_an_input(const struct model *model, const struct event *event)
 {
 	const struct node *present = graph_find(model, event->args[0]);
 	bool named = false, others = false;
 
-	for (size_t i = 0; i < length; i++) {
+	for (size_t i = 0; i < list_length(event); i++) {
 		named |= event->list[i] == event->args[0];
 		others |= event->list[i] && event->list[i] != event->args[0];
 	}
 	return named && (model->realm_ids || !others || present);
 }
 
+/* Returns whether any of them has fired. With `unknown_has_fired`, one never heard of has too. */
+static bool add_list(struct model *model, struct gate *gate, const struct event *event,
+		     bool unknown_has_fired)
+{
+	size_t length = list_length(event);
+	bool any_fired = false;
+
+	model->unchecked += length;
+	if (length < event->list_length)
+		gate->marks |= LOG_MARK_INCOMPLETE;
+	for (size_t i = 0; i < length; i++) {
+		const struct input *input = NULL;
+
+		if (event->list[i] && event->list[i] != event->args[0])
+			input = gate_add_input(model, gate, event->list[i]);
+		if (input)
+			any_fired |=
+				!input->link.target ||
+				(unknown_has_fired && input->link.target->state == NODE_UNDEFINED);
+	}
+	return any_fired;
+}
+
 static void define_list(struct model *model, const struct event *event, enum log_type type)
 {
-	size_t length = event->list ? min_u64(event->list_length, PROFTRACE_MAX_LIST_LENGTH) : 0;
 	struct gate *gate;
-	size_t count = 0;
 
-	if (!event->args[0] || returns_an_input(model, event, length))
+	if (!event->args[0] || returns_an_input(model, event))
 		return;
 	gate = gate_open(model, event, event->args[0], type);
 	if (!gate)
 		return;
-	model->unchecked += length;
-	if (length < event->list_length)
-		gate->marks |= LOG_MARK_INCOMPLETE;
-	for (size_t i = 0; i < length; i++)
-		if (event->list[i] && event->list[i] != event->args[0])
-			count += gate_add_input(model, gate, event->list[i]) != NULL;
-	gate_seal(model, gate->node);
-	if (type == LOG_COMPLETION_QUEUE && gate->unfired < count)
+	if (add_list(model, gate, event, false) && type == LOG_COMPLETION_QUEUE)
 		graph_queue_firing(model, gate->node);
+	/* A queue with no members yet waits for some. */
+	if (gate->first || type != LOG_COMPLETION_QUEUE)
+		gate_seal(model, gate->node);
 	graph_propagate(model);
 }
 
@@ -217,9 +252,21 @@ void gate_merge(struct model *model, const struct event *event)
 	define_list(model, event, LOG_MERGER);
 }
 
+/* A runtime may add members after it has handed out the event, by repeating the probe. */
 void gate_completion_queue(struct model *model, const struct event *event)
 {
-	define_list(model, event, LOG_COMPLETION_QUEUE);
+	struct node *node = graph_find(model, event->args[0]);
+
+	if (!node || node->state != NODE_GATE || node->gate->type != LOG_COMPLETION_QUEUE) {
+		if (node || !model->realm_ids || !history_find(&model->fired, event->args[0]))
+			define_list(model, event, LOG_COMPLETION_QUEUE);
+		return;
+	}
+	if (node->needed || !add_list(model, node->gate, event, true) ||
+	    !thread_act(model, event, &node->origin))
+		return;
+	graph_queue_firing(model, node);
+	graph_propagate(model);
 }
 
 static void define_single(struct model *model, const struct event *event, enum log_type type,

@@ -52,9 +52,7 @@ static void show(struct model *model, struct thread *thread, struct loss loss)
 		return;
 	call.name = log_mark_name(&model->marker, LOG_CLASS_LOSS, LOG_LOSS_TEXT, 0);
 	call_journal(model, task, &call);
-	task->stop_ns = call.stop_ns;
-	graph_enqueue(task->node, NULL);
-	record_task(model, task);
+	record_implicit(model, task, call.stop_ns);
 }
 
 static void cut_ranges(struct model *model, struct task *task)

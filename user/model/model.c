@@ -343,9 +343,7 @@ static void write_anchor(struct model *model)
 	if (!task)
 		return;
 	model->anchor = task->node->log_id;
-	task->stop_ns = model->start_ns + 1;
-	graph_enqueue(task->node, NULL);
-	record_task(model, task);
+	record_implicit(model, task, model->start_ns + 1);
 	start = model_new_event(model);
 	edge = model_new_event(model);
 	log_mark_stand_in(&model->marker, start, model->anchor, model->start_ns,

@@ -68,6 +68,13 @@ void record_task(struct model *model, struct task *task)
 	task_free(model, task);
 }
 
+void record_implicit(struct model *model, struct task *task, uint64_t stop_ns)
+{
+	task->stop_ns = stop_ns;
+	graph_enqueue(task->node, NULL);
+	record_task(model, task);
+}
+
 static void write_summary_wait(struct task_writer *writer)
 {
 	const struct timeline *timeline = writer->task->timeline;

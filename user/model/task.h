@@ -82,6 +82,9 @@ void wait_as_found(struct model *model, struct task *task, struct thread *thread
 void wait_leave(struct model *model, struct task *task);
 /* Ends its wait, if it is in one. `resumed` says that the event has fired. */
 void wait_close(struct model *model, struct task *task, uint64_t time_ns, bool resumed);
+/* Adds a wait that is already over to a running task, after all its other waits and calls. */
+void wait_in_the_past(struct model *model, struct task *task, uint64_t start_ns, uint64_t stop_ns,
+		      uint64_t event);
 /* A probe does not fit the wait that it is blocked in. After a loss, that ends the task. */
 bool wait_survives_mismatch(struct model *model, struct task *task);
 /* The task ends without having resumed. Returns its stop. */
@@ -106,6 +109,8 @@ struct journal_entry call_of_range(struct model *model, const struct timeline *t
 
 /* Writes an ended task with its waits and calls, and frees it. */
 void record_task(struct model *model, struct task *task);
+/* The same for an implicit task that is not waiting and has no open range. */
+void record_implicit(struct model *model, struct task *task, uint64_t stop_ns);
 void record_call(struct model *model, struct task *task, const struct journal_entry *call);
 /* For a tail: writes it as it is now. `budget` is how many optional records may still follow. */
 void record_provisional(struct model *model, struct task *task, uint64_t end_ns, uint64_t *budget);

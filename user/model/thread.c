@@ -1,6 +1,8 @@
 #include "model/thread.h"
 
 #define MAX_SPARED 256
+/* Shorter work is not worth a wait record: it would halve the rate for empty tasks. */
+#define MIN_BUSY_NS 1000
 
 static struct thread *find(const struct model *model, uint32_t tid)
 {
@@ -29,8 +31,45 @@ struct row *thread_row(struct model *model, struct thread *thread)
 	return thread->row;
 }
 
+/* A long series of waits would have to be spooled, so a new implicit task takes over instead. */
+static void renew_implicit(struct model *model, struct thread *thread, uint64_t time_ns)
+{
+	struct task *task = thread->implicit;
+	const struct timeline *timeline = task ? task->timeline : NULL;
+
+	if (!timeline || timeline->ranges.count || timeline->ranges_dropped ||
+	    !journal_is_full(&model->spool, &timeline->journal))
+		return;
+	thread->implicit = NULL;
+	record_implicit(model, task, max_u64(time_ns, task->acted_until_ns));
+}
+
+/* What a thread does after a task follows from that task, and critical paths must lead there. */
+static void account_for_tasks(struct model *model, struct thread *thread)
+{
+	const struct task *task = thread->implicit;
+	uint64_t from_ns = thread->busy_from_ns;
+
+	thread->was_busy = false;
+	if (task && task->timeline)
+		from_ns = max_u64(from_ns, task->timeline->last_change_ns);
+	if (task && (task->state != TASK_RUNNING || from_ns < task->start_ns))
+		return;
+	if (thread->busy_until_ns < from_ns + MIN_BUSY_NS)
+		return;
+	renew_implicit(model, thread, from_ns);
+	if (!thread->implicit)
+		thread->implicit =
+			task_new_implicit(model, KIND_THREAD, thread_row(model, thread), from_ns);
+	if (thread->implicit)
+		wait_in_the_past(model, thread->implicit, from_ns, thread->busy_until_ns,
+				 thread->last_ended);
+}
+
 struct task *thread_implicit(struct model *model, struct thread *thread)
 {
+	if (thread->was_busy)
+		account_for_tasks(model, thread);
 	if (!thread->implicit)
 		thread->implicit = task_new_implicit(model, KIND_THREAD, thread_row(model, thread),
 						     model->now_ns);

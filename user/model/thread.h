@@ -13,6 +13,9 @@ struct thread {
 	struct row *last_row; /* of its latest task */
 	uint64_t last_probe_ns;
 	uint64_t last_waiter; /* the task of its latest wait_begin */
+	/* It has run tasks since its implicit task last acted, of which `last_ended` ended last. */
+	bool was_busy;
+	uint64_t busy_from_ns, busy_until_ns, last_ended;
 	bool cutting;
 };
 

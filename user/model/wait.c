@@ -85,6 +85,17 @@ void wait_close(struct model *model, struct task *task, uint64_t time_ns, bool r
 	call_journal(model, task, &entry);
 }
 
+void wait_in_the_past(struct model *model, struct task *task, uint64_t start_ns, uint64_t stop_ns,
+		      uint64_t event)
+{
+	struct timeline *timeline = open_wait(model, task, TASK_SUSPENDED, start_ns);
+
+	if (!timeline)
+		return;
+	timeline->wait.log_id = event;
+	wait_close(model, task, stop_ns, false);
+}
+
 static bool may_have_lost_its_end(const struct model *model, const struct task *task)
 {
 	uint64_t since_ns = task->timeline->wait_start_ns;
@@ -191,6 +202,10 @@ void wait_run(struct model *model, struct task *task, struct thread *thread)
 {
 	struct task *outer = thread->top;
 
+	if (!thread->was_busy) {
+		thread->was_busy = true;
+		thread->busy_from_ns = thread->busy_until_ns = model->now_ns;
+	}
 	stack_under(task, thread, NULL);
 	if (outer)
 		suspend(model, outer, model->now_ns);
@@ -209,6 +224,10 @@ void wait_leave(struct model *model, struct task *task)
 	if (!thread)
 		return;
 	unstack(task);
+	if (task->state == TASK_ENDED && !thread->top) {
+		thread->busy_until_ns = task->stop_ns;
+		thread->last_ended = task->node->log_id;
+	}
 	if (outer) {
 		resume(model, outer);
 		cut_stranded(model, thread);
@@ -331,6 +350,12 @@ void wait_end(struct model *model, const struct event *event)
 	if (task->implicit) {
 		wait_close(model, task, model->now_ns, true);
 		return;
+	}
+	/* Which thread a found task belongs to only shows when it resumes. */
+	if (!task->began_on_tid && !task->row->proc && !task->row->shared && !task->pinned &&
+	    thread_row(model, thread)) {
+		task->row = thread->row;
+		task->began_on_tid = thread->tid;
 	}
 	task->migrated = task->began_on_tid != thread->tid;
 	if (thread->top)
