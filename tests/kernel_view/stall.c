@@ -57,10 +57,23 @@ static pid_t start_hog(void)
 	_exit(0);
 }
 
+static void create_chain(int with_copies)
+{
+	uint64_t previous = 0;
+
+	for (uint64_t link = 1; link <= LINKS; link++) {
+		proftrace_task_create(link, LINK, previous);
+		previous = link;
+		if (with_copies && link < LINKS) {
+			previous = OTHER_IDS + link;
+			proftrace_copy_create(previous, 1, 2, 1 << 20, link);
+		}
+	}
+}
+
 static void stall_after(const char *how, uint64_t link)
 {
 	if (!strcmp(how, "copy")) {
-		proftrace_copy_create(OTHER_IDS + link, 1, 2, 1 << 20, link);
 		proftrace_operation_begin(OTHER_IDS + link);
 		doze();
 		proftrace_operation_end(OTHER_IDS + link);
@@ -92,10 +105,7 @@ int main(int argc, char **argv)
 	proftrace_memory(1, PROFTRACE_MEMORY_SYSTEM, 1 << 30);
 	proftrace_instance_create(1, 1, 1 << 20);
 	proftrace_instance_create(2, 1, 1 << 20);
-	for (uint64_t link = 1; link <= LINKS; link++)
-		proftrace_task_create(link, LINK,
-				      link == 1 ? 0 :
-						  link - 1 + (strcmp(how, "copy") ? 0 : OTHER_IDS));
+	create_chain(!strcmp(how, "copy"));
 	for (uint64_t link = 1; link <= LINKS; link++) {
 		proftrace_task_begin(link, LINK, 1);
 		work(WORK_NS);

@@ -193,9 +193,12 @@ static int plan_span(const struct planner *planner, const struct usdt_site *site
 				  .cls = PROFTRACE_CLASS_RANGES,
 				  .numbers = 1,
 				  .span = (uint8_t)index };
+	bool begins = span_probe_is(&span->begin, site->provider, site->name);
 	int err = 0;
 
-	if (span_probe_is(&span->begin, site->provider, site->name)) {
+	if (begins && span->only_enables)
+		return add(planner, GROUP_SPANS, site, SITE_IDLE, &spec);
+	if (begins) {
 		spec.type = RECORD_SPAN_BEGIN;
 		spec.count = span->arguments;
 		spec.texts = span->texts;

@@ -1,5 +1,6 @@
 #include "attach/span.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -88,10 +89,26 @@ static const char *parse_template(struct span *span)
 		       NULL;
 }
 
+static bool skip_keyword(char **line, const char *keyword)
+{
+	size_t length = strlen(keyword);
+	bool found =
+		!strncasecmp(*line, keyword, length) && isblank((unsigned char)(*line)[length]);
+
+	*line += found ? length : 0;
+	return found;
+}
+
 static const char *parse_span(char *line, struct span *span)
 {
-	span->flat = !strncasecmp(line, "flat ", strlen("flat "));
-	line += span->flat ? strlen("flat ") : 0;
+	span->only_enables = skip_keyword(&line, "enable");
+	if (span->only_enables) {
+		bool parsed = parse_probe(line, &span->begin);
+
+		span->end = span->begin;
+		return parsed ? NULL : "write it as enable PROVIDER:PROBE";
+	}
+	span->flat = skip_keyword(&line, "flat");
 	if (!parse_probe(strsep(&line, ","), &span->begin) ||
 	    !parse_probe(strsep(&line, ","), &span->end))
 		return SYNTAX;

@@ -30,7 +30,8 @@ struct span_probe {
 
 struct span {
 	struct span_probe begin, end;
-	bool flat; /* it never nests in itself, so a begin ends the one that is open */
+	bool flat;	   /* it never nests in itself, so a begin ends the one that is open */
+	bool only_enables; /* no span at all: `begin` is attached just for its semaphore */
 	char template[256];
 	/* With no parts, a call is named by the arguments that read as text. */
 	struct span_part parts[SPAN_MAX_PARTS];

@@ -176,6 +176,7 @@ void output_flush(struct output *output, uint64_t now_ns)
 
 	if (!output->model || output->broken)
 		return;
+	log_output_sink(output->log)->wants_detail = output->wants_save;
 	check(output, model_flush(output->model, now_ns, &totals));
 	/* A failed save has been reported, and the next one may work. */
 	if (output->wants_save && !output->broken)

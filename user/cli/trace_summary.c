@@ -70,7 +70,7 @@ static void print_unfound_spans(const span_list *spans)
 		const struct span *span = &spans->items[i];
 		const struct span_probe *probe = span->found_begin ? &span->end : &span->begin;
 
-		if (!span->found_begin || !span->found_end)
+		if (!span->only_enables && (!span->found_begin || !span->found_end))
 			diag_warn("no traced program has the probe %s:%s; see `proftrace list`",
 				  probe->provider, probe->name);
 	}
