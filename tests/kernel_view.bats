@@ -16,7 +16,7 @@ stalled_by() {
 
 @test "a chain that is stalled in four ways gets four causes" {
 	assert_equal "$(stalled_by copy)" 'copy copy'
-	assert_contains "$(stalled_by worker)" 'queue'
+	assert_equal "$(stalled_by worker)" 'busy_processor chore'
 	assert_equal "$(stalled_by neighbour)" 'preempted hog'
 	assert_contains "$(stalled_by sleep)" 'blocked'
 }

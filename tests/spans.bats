@@ -74,7 +74,8 @@ assert_python_calls() {
 
 @test "CPython is traced when a script launches it" {
 	need "$PYTHON"
-	"$PROFTRACE" --span Python -- sh -c "$PYTHON -S '$ROOT/tests/foreign/calls.py'; true"
+	run -0 "$PROFTRACE" --span Python -- sh -c "$PYTHON -S '$ROOT/tests/foreign/calls.py'; true"
+	[[ $output != *missed* ]]
 	assert_python_calls prof_0.gz
 }
 
