@@ -194,6 +194,7 @@ void ordeal_run(struct ordeal *ordeal)
 		now_ns = simulation->events.items[i].event.time_ns;
 		if (simulation_random(&simulation->random, last / FLUSHES))
 			continue;
+		ordeal->tape.sink.wants_detail = i % 4 == 0;
 		if (model_flush(model, now_ns, &totals))
 			abort();
 		ordeal->inspect(ordeal, false);

@@ -158,6 +158,32 @@ static void a_tail_stays_small_with_many_tasks_open(void **state)
 	tape_free(&tape);
 }
 
+static void a_lasting_tail_has_the_waits_after_the_horizon(void **state)
+{
+	struct model *model;
+	struct tape tape;
+
+	(void)state;
+	tape_init(&tape);
+	assert_int_equal(model_open(&model, &tape.sink, &(struct model_settings){ .limit = 4 }), 0);
+	assert_int_equal(fire(model, 1, 1, PROFTRACE_PROBE_TASK_BEGIN, 7, 0), 0);
+	for (uint64_t wait = 1; wait <= 40; wait++) {
+		assert_int_equal(fire(model, 10 * wait, 1, PROFTRACE_PROBE_WAIT_BEGIN, 7, 9), 0);
+		assert_int_equal(fire(model, 10 * wait + 5, 1, PROFTRACE_PROBE_WAIT_END, 7, 9), 0);
+		if (wait % 20)
+			continue;
+		/* The first nine have ended by then, and eight of them fill two pages. */
+		tape.sink.horizon_ns = 100;
+		tape.sink.wants_detail = true;
+		assert_int_equal(model_flush(model, 10 * wait + 6, &no_totals), 0);
+		assert_int_equal(tape_count(&tape, LOG_TASK_WAIT), wait - 8);
+		assert_int_equal(tape_faults(&tape, 1), 0);
+	}
+	assert_int_equal(model_close(model, 500, &no_totals, NULL), 0);
+	assert_int_equal(tape_count(&tape, LOG_TASK_WAIT), 32);
+	tape_free(&tape);
+}
+
 /* Each of these would overflow the stack if it were followed by recursion. */
 static void long_chains_fire_and_are_abandoned(void **state)
 {
@@ -228,6 +254,7 @@ int main(void)
 		cmocka_unit_test(a_failed_spool_stops_all_writing),
 		cmocka_unit_test(ranks_are_valid_alone_and_together),
 		cmocka_unit_test(a_tail_stays_small_with_many_tasks_open),
+		cmocka_unit_test(a_lasting_tail_has_the_waits_after_the_horizon),
 		cmocka_unit_test(long_chains_fire_and_are_abandoned),
 		cmocka_unit_test(a_model_with_few_events_is_small),
 		cmocka_unit_test(the_history_has_exactly_the_latest_ids),

@@ -202,7 +202,7 @@ void effect_write_tail(struct model *model, uint64_t end_ns)
 
 	for (struct node *node = QUEUE_FIRST(&model->effects, struct node); node;
 	     node = QUEUE_NEXT(node)) {
-		if (count++ == model->limits.tail)
+		if (count++ == model_tail_limit(model))
 			break;
 		write_requests(model, node, end_ns, LOG_MARK_CUT_SHORT);
 	}

@@ -183,6 +183,6 @@ void instance_write_tail(struct model *model, uint64_t end_ns)
 
 	for (struct instance *instance = QUEUE_FIRST(&model->instances, struct instance); instance;
 	     instance = QUEUE_NEXT(instance))
-		if (count++ < model->limits.tail || instance->used)
+		if (count++ < model_tail_limit(model) || instance->used)
 			write_instance(model, instance, end_ns, marks_while_live(model, instance));
 }

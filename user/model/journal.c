@@ -35,6 +35,17 @@ static int transfer(const struct spool *spool, bool writing, uint64_t page,
 	return 0;
 }
 
+/* The file belongs to the caller, who could change it. */
+static int read_page(const struct spool *spool, uint64_t page, struct page_header *header,
+		     struct journal_entry *entries)
+{
+	int err;
+
+	*header = (struct page_header){ 0 };
+	err = transfer(spool, false, page, header, entries);
+	return !err && (!header->count || header->count > spool->page_entries) ? -EIO : err;
+}
+
 static int take_page(struct spool *spool, uint64_t *page)
 {
 	struct page_header header = { 0 };
@@ -107,32 +118,59 @@ int journal_add(struct spool *spool, struct journal *journal, const struct journ
 	return 0;
 }
 
-static int drain_pages(struct spool *spool, const struct journal *journal, journal_visitor *visit,
-		       void *context)
+int journal_visit(const struct spool *spool, const struct journal *journal, journal_visitor *visit,
+		  void *context)
 {
 	struct journal_entry entries[JOURNAL_PAGE_ENTRIES];
-	struct page_header header = { 0 };
+	struct page_header header;
 
 	for (uint64_t page = journal->first_page; page != journal->next_page; page = header.next) {
-		int err = transfer(spool, false, page, &header, entries);
+		int err = read_page(spool, page, &header, entries);
 
 		if (err)
 			return err;
 		for (uint64_t i = 0; i < header.count; i++)
 			visit(context, &entries[i]);
 	}
-	header = (struct page_header){ .next = spool->first_unused };
-	spool->first_unused = journal->first_page;
-	return transfer(spool, true, journal->next_page, &header, NULL);
+	for (uint32_t i = 0; i < journal->count; i++)
+		visit(context, &journal->entries[i]);
+	return 0;
+}
+
+/* The pages from `first` to `last` are linked already. */
+static int give_pages(struct spool *spool, uint64_t first, uint64_t last)
+{
+	struct page_header header = { .next = spool->first_unused };
+
+	spool->first_unused = first;
+	return transfer(spool, true, last, &header, NULL);
+}
+
+int journal_trim(struct spool *spool, struct journal *journal, uint64_t time_ns)
+{
+	struct journal_entry entries[JOURNAL_PAGE_ENTRIES];
+	struct page_header header;
+	int err = 0;
+
+	while (!err && journal->first_page != journal->next_page) {
+		uint64_t page = journal->first_page;
+
+		err = read_page(spool, page, &header, entries);
+		if (err || entries[header.count - 1].stop_ns > time_ns)
+			break;
+		journal->first_page = header.next;
+		err = give_pages(spool, page, page);
+	}
+	return err;
 }
 
 int journal_drain(struct spool *spool, struct journal *journal, journal_visitor *visit,
 		  void *context)
 {
-	int err = journal->first_page ? drain_pages(spool, journal, visit, context) : 0;
+	int err = journal_visit(spool, journal, visit, context);
 
-	for (uint32_t i = 0; i < journal->count; i++)
-		visit(context, &journal->entries[i]);
+	if (!err && journal->first_page)
+		err = give_pages(spool, journal->first_page, journal->next_page);
 	spool->entries_in_memory -= journal->capacity;
 	free(journal->entries);
 	*journal = (struct journal){ 0 };

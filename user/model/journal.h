@@ -37,9 +37,14 @@ typedef void journal_visitor(void *context, const struct journal_entry *entry);
 
 /* Whether the next entry would send those in memory to the file. */
 bool journal_is_full(const struct spool *spool, const struct journal *journal);
-/* These two return 0 or a negative errno. */
+/* These return 0 or a negative errno. */
 int journal_add(struct spool *spool, struct journal *journal, const struct journal_entry *entry);
-/* Visits every entry in order, and empties the journal. */
+/* In order, which is that of their stops. */
+int journal_visit(const struct spool *spool, const struct journal *journal, journal_visitor *visit,
+		  void *context);
+/* Drops the spooled pages whose entries had all stopped by `time_ns`. */
+int journal_trim(struct spool *spool, struct journal *journal, uint64_t time_ns);
+/* Visits every entry, and empties the journal. */
 int journal_drain(struct spool *spool, struct journal *journal, journal_visitor *visit,
 		  void *context);
 void spool_close(struct spool *spool);

@@ -233,9 +233,21 @@ static void write_open_tasks(struct model *model, const struct queue *nodes, uin
 	for (struct node *node = QUEUE_FIRST(nodes, struct node); node; node = QUEUE_NEXT(node)) {
 		struct task *task = node->task;
 
-		if (count++ < model->limits.tail || task->pinned || task->acted_until_ns)
+		if (count++ < model_tail_limit(model) || task->pinned || task->acted_until_ns)
 			record_provisional(model, task, end_ns, budget);
 	}
+}
+
+/* The sink has no use for what is older than its horizon, so the spool need not keep it. */
+static void trim_journals(struct model *model, const struct queue *nodes)
+{
+	if (!model->sink->horizon_ns || !model->spool.pages)
+		return;
+	for (struct node *node = QUEUE_FIRST(nodes, struct node); node; node = QUEUE_NEXT(node))
+		if (node->task->timeline)
+			model_check_spool(model, journal_trim(&model->spool,
+							      &node->task->timeline->journal,
+							      model->sink->horizon_ns));
 }
 
 int model_flush(struct model *model, uint64_t now_ns, const struct model_totals *totals)
@@ -245,6 +257,8 @@ int model_flush(struct model *model, uint64_t now_ns, const struct model_totals 
 
 	held_release_before(model, end_ns - min_u64(end_ns, HOLD_NS));
 	machine_flush(model);
+	trim_journals(model, &model->tasks);
+	trim_journals(model, &model->implicit_tasks);
 	if (model->sink->error || log_begin_tail(model->sink))
 		return model->sink->error;
 	write_open_tasks(model, &model->tasks, end_ns, &budget);

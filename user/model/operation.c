@@ -333,7 +333,7 @@ void operation_write_tail(struct model *model, uint64_t end_ns)
 		bool is_copy = node->operation->probe == PROFTRACE_PROBE_COPY_CREATE;
 		bool whole = use || node->operation->probe == PROFTRACE_PROBE_PARTITION_CREATE;
 
-		if (count++ == model->limits.tail)
+		if (count++ == model_tail_limit(model))
 			break;
 		/* Its instances may still come, so a tail must not settle on placeholders. */
 		for (; use; use = use->next)

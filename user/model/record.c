@@ -122,8 +122,8 @@ void record_provisional(struct model *model, struct task *task, uint64_t end_ns,
 {
 	const struct timeline *timeline = task->timeline;
 	bool ended = task->state == TASK_ENDED;
-	bool whole =
-		!timeline || (!timeline->journal.first_page && timeline->journal.count <= *budget);
+	bool whole = !timeline || model->sink->wants_detail ||
+		     (!timeline->journal.first_page && timeline->journal.count <= *budget);
 	bool summary = !whole && has_ended_wait(task);
 	unsigned int marks = task->marks | (ended || task->implicit ? 0 : LOG_MARK_CUT_SHORT);
 	struct task_writer writer;
@@ -133,8 +133,11 @@ void record_provisional(struct model *model, struct task *task, uint64_t end_ns,
 	writer = write_task(model, task, ended ? task->stop_ns : end_ns, marks);
 	if (!timeline)
 		return;
-	for (uint32_t i = 0; whole && i < timeline->journal.count; i++, --*budget)
-		write_entry(&writer, &timeline->journal.entries[i]);
+	if (whole) {
+		*budget -= min_u64(*budget, timeline->journal.count);
+		model_check_spool(model, journal_visit(&model->spool, &timeline->journal,
+						       write_entry, &writer));
+	}
 	if (summary)
 		write_summary_wait(&writer);
 	write_open_parts(&writer, end_ns, summary);

@@ -136,6 +136,13 @@ static inline uint64_t model_new_event(struct model *model)
 	return log_event_id(model->node, ++model->serial);
 }
 
+/* How many open items of a sort go into this tail. One that will never be replaced gets them all.
+ */
+static inline size_t model_tail_limit(const struct model *model)
+{
+	return model->sink->wants_detail ? SIZE_MAX : model->limits.tail;
+}
+
 /* For an event that makes no sense. Found state may well be out of date, so it is not counted. */
 static inline void model_ignore(struct model *model, const struct event *event)
 {
