@@ -12,7 +12,7 @@ SETUP_full += tools/setup/kernels.sh tools/setup/debian_root.sh
 # was just installed, uses every core, and leaves no root-owned file behind.
 GIVE_BACK := tools/setup/give-back.sh
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-SUBMAKE = $(GIVE_BACK) $(MAKE) --no-print-directory $(JOBS)
+SUBMAKE = $(GIVE_BACK) $(MAKE) --silent --no-print-directory $(JOBS)
 
 SETUP_TARGETS := setup-build setup-test setup-bench setup-full
 .PHONY: setup $(SETUP_TARGETS)
@@ -29,4 +29,5 @@ $(SETUP_TARGETS): setup-%:
 ifneq ($(SETUP),no)
 	@tools/setup/packages.sh $*
 	@$(foreach script,$(SETUP_$*),$(script) &&) true
+	@test $* != build -o -e $(BUILD)/proftrace || echo "the first build takes a few minutes" >&2
 endif

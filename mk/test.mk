@@ -19,11 +19,10 @@ $(UNIT_TESTS) $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/support.a $(BUIL
 $(FUZZERS): private LDFLAGS += -fsanitize=fuzzer
 
 .PHONY: test test-full fuzz test-programs full-test-programs
-test-programs: all
-	+@$(MAKE) --no-print-directory all $(TEST_PROGRAMS)
-
-full-test-programs: test-programs
-	+@$(MAKE) --no-print-directory all $(FULL_TEST_PROGRAMS)
+# Expanded late, since later fragments still append.
+.SECONDEXPANSION:
+test-programs: all $$(TEST_PROGRAMS)
+full-test-programs: test-programs $$(FULL_TEST_PROGRAMS)
 
 test: setup-test
 	+@$(GIVE_BACK) tests/run
