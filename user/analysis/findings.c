@@ -256,7 +256,7 @@ static uint64_t find_small_tasks(struct report *report)
 		add_capped(&sum.busy_ns, time->busy_ns);
 		add_capped(&sum.short_gap_ns, time->short_gap_ns);
 	}
-	if (sum.short_gaps < MANY_TASKS ||
+	if (!active || sum.short_gaps < MANY_TASKS ||
 	    ratio(sum.short_gap_ns, sum.busy_ns + 1) < OVERHEAD_SHARE)
 		return 0;
 	finding = add(report, CAUSE_SMALL_TASKS, sum.short_gap_ns / active);

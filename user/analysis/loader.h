@@ -114,8 +114,11 @@ uint32_t load_channel(struct loader *loader, enum profile_type type, uint32_t no
 uint32_t load_backtrace(struct loader *loader, uint64_t id);
 void load_finish_names(struct loader *loader);
 
+/* load_descriptions.c. It ignores the records that no analysis needs. */
+void load_description(struct loader *loader, const struct log_record *r);
+
 /* load_records.c */
-void load_record(struct loader *loader, const struct log_record *record);
+void load_record(struct loader *loader, const struct log_record *r);
 
 /* load_link.c */
 void load_link(struct loader *loader);

@@ -74,8 +74,9 @@ static int find_pools(struct schedule *schedule, const struct profile *profile)
 		    VEC_PUSH(&schedule->workers, i))
 			return -ENOMEM;
 	workers = schedule->workers.items;
-	if (workers)
-		qsort_r(workers, schedule->workers.count, sizeof(*workers), compare_workers, rows);
+	if (!workers)
+		return 0;
+	qsort_r(workers, schedule->workers.count, sizeof(*workers), compare_workers, rows);
 	for (uint32_t i = 0; i < schedule->workers.count; i++) {
 		if ((!i || pool_key(&rows[workers[i - 1]]) != pool_key(&rows[workers[i]])) &&
 		    VEC_PUSH(&schedule->pools, (struct schedule_pool){ .first = i }))

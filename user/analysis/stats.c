@@ -265,7 +265,8 @@ static int count_memories(struct stats *stats, const struct profile *profile)
 {
 	VEC(struct allocation) changes = { 0 };
 
-	if (VEC_RESERVE(&changes, 2 * profile->instances.count + 1))
+	changes.items = calloc(2 * profile->instances.count + 1, sizeof(*changes.items));
+	if (!changes.items)
 		return -ENOMEM;
 	for (size_t i = 0; i < profile->instances.count; i++) {
 		const struct profile_instance *instance = &profile->instances.items[i];
