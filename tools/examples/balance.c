@@ -70,8 +70,11 @@ static void on_response(const struct proftrace_response *response)
 		step_end_ns = response->timeline.end_ns;
 }
 
-static uint64_t run_step(uint64_t precondition)
+static uint64_t run_step(void)
 {
+	uint64_t all_done = first_id + TASKS;
+	uint64_t tasks[TASKS];
+
 	step_start_ns = UINT64_MAX;
 	step_end_ns = 0;
 	for (int i = 0; i < TASKS; i++) {
@@ -80,12 +83,18 @@ static uint64_t run_step(uint64_t precondition)
 
 		if (err)
 			fail("a request was refused", -err);
-		proftrace_task_create(first_id + i, 1 + i % LENGTHS, precondition);
+		tasks[i] = first_id + i;
+		proftrace_task_create(tasks[i], 1 + i % LENGTHS, 0);
 	}
+	proftrace_event_merge(all_done, tasks, TASKS);
+	proftrace_wait_begin(0, all_done);
 	pthread_barrier_wait(&step_edge);
 	while (proftrace_wait_responses(PROFTRACE_FOREVER))
 		;
 	pthread_barrier_wait(&step_edge);
+	proftrace_wait_end(0, all_done);
+	proftrace_frame();
+	first_id = all_done + 1;
 	return step_end_ns - step_start_ns;
 }
 
@@ -105,17 +114,10 @@ static int most_sleep_ms(void)
 static double run(const char *placement)
 {
 	uint64_t least_ns = UINT64_MAX;
-	uint64_t all_done = 0;
 
 	for (int step = 0; step < STEPS; step++) {
-		uint64_t length_ns = run_step(all_done);
-		uint64_t tasks[TASKS];
+		uint64_t length_ns = run_step();
 
-		for (int i = 0; i < TASKS; i++)
-			tasks[i] = first_id++;
-		all_done = first_id++;
-		proftrace_event_merge(all_done, tasks, TASKS);
-		proftrace_frame();
 		least_ns = length_ns < least_ns ? length_ns : least_ns;
 	}
 	printf("%-12s %5.1f ms a step; the busiest worker sleeps %d ms\n", placement,
