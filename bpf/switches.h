@@ -10,7 +10,9 @@ struct absence {
 	struct off_cpu off_cpu;
 	__u64 process;
 	__u32 tid;
-	__u32 taker_is_kernel;
+	/* A running vote, by time, for the process that has had the CPU longest. */
+	__u32 leading_tgid;
+	__u64 lead_ns;
 };
 
 /* Traced threads that are off their CPU now, by task_struct. */
@@ -21,8 +23,42 @@ struct {
 	__type(value, struct absence);
 } absences SEC(".maps");
 
-static __always_inline void leave_cpu(struct task_struct *task, struct task_struct *taker,
-				      bool preempted)
+struct cpu_state {
+	__u64 preempted; /* the traced thread that last lost this CPU against its will, or 0 */
+	__u64 switched_ns;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct cpu_state);
+} cpu_states SEC(".maps");
+
+/* Whoever takes the CPU first, such as a kernel thread or our own drain, may keep it only briefly.
+ */
+static __always_inline void credit_turn(struct cpu_state *cpu, struct task_struct *task)
+{
+	struct absence *absence = bpf_map_lookup_elem(&absences, &cpu->preempted);
+	__u64 time_ns = now_ns();
+	__u64 turn_ns = time_ns - cpu->switched_ns;
+
+	cpu->switched_ns = time_ns;
+	if (!absence || !absence->off_cpu.preempted) {
+		cpu->preempted = 0;
+	} else if (absence->leading_tgid == (__u32)task->tgid) {
+		absence->lead_ns += turn_ns;
+	} else if (absence->lead_ns >= turn_ns) {
+		absence->lead_ns -= turn_ns;
+	} else {
+		absence->leading_tgid = task->tgid;
+		absence->lead_ns = turn_ns - absence->lead_ns;
+		BPF_CORE_READ_STR_INTO(&absence->off_cpu.taker, task, group_leader, comm);
+	}
+}
+
+static __always_inline void leave_cpu(struct cpu_state *cpu, struct task_struct *task,
+				      struct task_struct *taker, bool preempted)
 {
 	__u32 pid = settings.pid_namespace ? pid_in_namespace(task, settings.pid_namespace) :
 					     (__u32)task->tgid;
@@ -32,15 +68,17 @@ static __always_inline void leave_cpu(struct task_struct *task, struct task_stru
 	if (!process)
 		return;
 	absence = (struct absence){
-		{ now_ns(), preempted, "" }, *process, own_tid(task), !taker->mm
+		{ now_ns(), preempted, "" }, *process, own_tid(task), taker->tgid, 0
 	};
-	if (preempted)
+	if (preempted) {
 		BPF_CORE_READ_STR_INTO(&absence.off_cpu.taker, taker, group_leader, comm);
+		*cpu = (struct cpu_state){ (__u64)task, absence.off_cpu.since_ns };
+	}
 	if (bpf_map_update_elem(&absences, &task, &absence, BPF_ANY))
 		COUNT_FAILURE(measurements);
 }
 
-static __always_inline void return_to_cpu(struct task_struct *task, struct task_struct *giver)
+static __always_inline void return_to_cpu(struct task_struct *task)
 {
 	struct absence *absence = bpf_map_lookup_elem(&absences, &task);
 	struct item *item = NULL;
@@ -48,10 +86,6 @@ static __always_inline void return_to_cpu(struct task_struct *task, struct task_
 
 	if (!absence)
 		return;
-	/* A kernel thread takes the CPU only briefly, so the one that gives it back had it longer.
-	 */
-	if (absence->off_cpu.preempted && absence->taker_is_kernel && giver->mm)
-		BPF_CORE_READ_STR_INTO(&absence->off_cpu.taker, giver, group_leader, comm);
 	ring = this_cpu_ring();
 	if (ring)
 		item = item_reserve(ring, ITEM_OFF_CPU, absence->process, absence->tid,
@@ -72,11 +106,17 @@ int on_switch(__u64 *context)
 	struct task_struct *previous = (struct task_struct *)context[1];
 	struct task_struct *next = (struct task_struct *)context[2];
 	__u32 state = context[3];
+	__u32 zero = 0;
+	struct cpu_state *cpu = bpf_map_lookup_elem(&cpu_states, &zero);
 
+	if (!cpu)
+		return 0;
+	if (cpu->preempted)
+		credit_turn(cpu, previous);
 	if (previous->mm && !(state & TASK_DEAD))
-		leave_cpu(previous, next, (bool)context[0] || !state);
+		leave_cpu(cpu, previous, next, (bool)context[0] || !state);
 	if (next->mm)
-		return_to_cpu(next, previous);
+		return_to_cpu(next);
 
 	return 0;
 }

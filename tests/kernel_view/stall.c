@@ -4,10 +4,9 @@
  */
 #define _GNU_SOURCE
 #include <sched.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -45,15 +44,23 @@ static void doze(void)
 	nanosleep(&(struct timespec){ 0, STALL_NS }, NULL);
 }
 
-static pid_t start_hog(void)
+/* Each byte sent to it makes it take the CPU for a while. It ends when the pipe is closed. */
+static int start_hog(void)
 {
-	pid_t hog = fork();
+	int ends[2];
+	char byte;
 
-	if (hog)
-		return hog;
+	if (pipe(ends))
+		abort();
+	if (fork()) {
+		close(ends[0]);
+		return ends[1];
+	}
+	close(ends[1]);
 	prctl(PR_SET_NAME, "hog");
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	work(UINT64_C(20000000000));
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
+	while (read(ends[0], &byte, 1) == 1)
+		work(STALL_NS);
 	_exit(0);
 }
 
@@ -87,18 +94,14 @@ static void stall_after(const char *how, uint64_t link)
 int main(int argc, char **argv)
 {
 	const char *how = argc > 1 ? argv[1] : "";
-	pid_t hog = 0;
+	int hog = -1;
 	cpu_set_t one;
 
 	CPU_ZERO(&one);
 	CPU_SET(sched_getcpu(), &one);
 	sched_setaffinity(0, sizeof(one), &one);
-	/* Ahead of whatever else the machine does, so that the chosen stall is the largest. */
-	setpriority(PRIO_PROCESS, 0, -20);
-	if (!strcmp(how, "neighbour")) {
+	if (!strcmp(how, "neighbour"))
 		hog = start_hog();
-		setpriority(PRIO_PROCESS, 0, -10);
-	}
 	proftrace_task_kind(LINK, "link");
 	proftrace_task_kind(CHORE, "chore");
 	proftrace_processor(1, PROFTRACE_PROCESSOR_CPU);
@@ -108,6 +111,8 @@ int main(int argc, char **argv)
 	create_chain(!strcmp(how, "copy"));
 	for (uint64_t link = 1; link <= LINKS; link++) {
 		proftrace_task_begin(link, LINK, 1);
+		if (hog >= 0 && write(hog, "", 1) != 1)
+			abort();
 		work(WORK_NS);
 		if (!strcmp(how, "sleep"))
 			doze();
@@ -115,9 +120,7 @@ int main(int argc, char **argv)
 		if (link < LINKS)
 			stall_after(how, link);
 	}
-	if (hog > 0) {
-		kill(hog, SIGKILL);
-		waitpid(hog, NULL, 0);
-	}
+	if (hog >= 0 && !close(hog))
+		wait(NULL);
 	return 0;
 }
