@@ -126,6 +126,17 @@ facts() {
 	assert_equal "$(count TaskInfo cut.repaired.gz)" "$(count TaskInfo ours.gz)"
 }
 
+@test "after a full disk the log opens as it is, and repair says from when it lacks events" {
+	run prlimit --fsize=60000 "$BUILD/tests/log/pieces" whole 1 full.gz
+	assert_contains "$output" "cannot write full.gz"
+	judge_partial full.gz
+	assert_equal "$(facts full.gz .provisional)" true
+	run -0 "$PROFTRACE" repair full.gz
+	assert_contains "$output" "the tracer did not finish it, so whatever happened after"
+	assert_equal "$(count TaskInfo full.repaired.gz)" "$(count TaskInfo full.gz)"
+	judge_partial full.repaired.gz
+}
+
 @test "repair overwrites nothing without --force, never its input, and leaves no half log" {
 	cp "$EVERY_RECORD" log.gz
 	echo precious >out.gz
@@ -136,7 +147,7 @@ facts() {
 	run -1 "$PROFTRACE" repair log.gz -o link.gz --force
 	cmp log.gz "$EVERY_RECORD"
 	"$BUILD/tests/log/pieces" whole 1 large.gz
-	run -1 bash -c 'ulimit -f 16 && "$PROFTRACE" repair large.gz -o small.gz'
+	run -1 prlimit --fsize=16384 "$PROFTRACE" repair large.gz -o small.gz
 	assert_contains "$output" "ulimit -f"
 	[[ ! -e small.gz ]]
 }
@@ -172,10 +183,9 @@ facts() {
 
 # bats test_tags=plain
 @test "a build with zlib alone writes and reads the same logs" {
-	local sources=("$ROOT"/tests/log/flood.c "$ROOT"/user/log/deflate.c)
-	cc -O1 -D_GNU_SOURCE -I"$ROOT"/{user,tests,include} "${sources[@]}" "$BUILD"/{support,core}.a \
-		-ljson-c -lz -lm -pthread -o flood
 	cc -O1 -I"$ROOT/user" "$ROOT/user/log/deflate.c" -c -o deflate.o
+	cc deflate.o "$BUILD/obj/tests/log/flood.o" "$BUILD"/{support,core}.a \
+		-ljson-c -lz -lm -pthread -o flood
 	./flood 50000 zlib.gz
 	"$BUILD/tests/log/flood" 50000 usual.gz
 	cmp <(gzip -dc zlib.gz) <(gzip -dc usual.gz)

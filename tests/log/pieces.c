@@ -11,6 +11,7 @@ int main(int argc, char **argv)
 	struct log_output *output;
 	const char *const *paths;
 	size_t count;
+	int err;
 
 	if (argc != 4 || log_scribe_start(&settings.scribe))
 		return 2;
@@ -20,12 +21,11 @@ int main(int argc, char **argv)
 		return 1;
 	log_trial_run(&(struct log_trial){ .seed = strtoull(argv[2], NULL, 10), .steps = 30000 },
 		      log_output_sink(output));
-	if (log_output_save(output) || log_output_close(output))
-		return 1;
+	err = log_output_save(output) ?: log_output_close(output);
 	paths = log_output_paths(output, &count);
 	for (size_t i = 0; i < count; i++)
 		puts(paths[i]);
 	log_output_free(output);
 	log_scribe_stop(settings.scribe);
-	return 0;
+	return err != 0;
 }

@@ -184,6 +184,7 @@ static void break_descriptions(void)
 	FAILS("format", "huge-time", first(LOG_INSTANCE)->instance.destroy = UINT64_C(1) << 63);
 	FAILS("format", "not-utf8", first(LOG_TASK_KIND)->task_kind.name = "\xff");
 	FAILS("format", "proc-kind", first(LOG_PROC)->proc.kind = 9);
+	FAILS("format", "dimension", first(LOG_SPACE_POINT)->space_point.dim = 2);
 	FAILS("format", "privilege", nth(LOG_INST_USAGE, 1)->inst_usage.privilege = 3);
 	FAILS("1", "no-proc", omit(nth(LOG_PROC, 2)));
 	FAILS("1", "two-kinds", again(first(LOG_PROC))->proc.kind = LOG_PROC_IO);

@@ -50,16 +50,15 @@ void log_trial_run(const struct log_trial *trial, struct log_sink *sink)
 		now_ns = next->event.time_ns;
 		totals.fired = totals.written = i + 1;
 		if (model_event(model, &next->event))
-			abort();
+			break;
 		if (!sink->wants_tail && totals.fired % EVENTS_PER_FLUSH)
 			continue;
 		if (model_flush(model, now_ns, &totals))
-			abort();
+			break;
 		if (trial->flushed)
 			trial->flushed(trial->context, now_ns);
 	}
-	if (model_close(model, now_ns, &totals, NULL))
-		abort();
+	model_close(model, now_ns, &totals, NULL);
 	simulation_free(&simulation);
 }
 

@@ -16,7 +16,10 @@ struct log_trial {
 	void *context;
 };
 
-/* Puts a simulated run through the model, with a flush now and then and whenever the sink asks. */
+/*
+ * Puts a simulated run through the model, with a flush now and then and whenever the sink asks. A
+ * failure of the sink is left in it.
+ */
 void log_trial_run(const struct log_trial *trial, struct log_sink *sink);
 
 /* Reads a whole log into a new tape. `facts` may be NULL. */

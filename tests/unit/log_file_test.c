@@ -259,7 +259,7 @@ static void die_while_writing(int pipe_end)
 
 static void the_scribe_outlives_a_killed_tracer(void **state)
 {
-	int ends[2], status;
+	int ends[2] = { -1, -1 }, status;
 	pid_t child;
 
 	(void)state;

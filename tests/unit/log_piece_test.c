@@ -318,6 +318,47 @@ static void conversions_keep_the_rules(void **state)
 	tape_free(&whole);
 }
 
+/* Its clock starts 100 ns after the previous node's. Both nodes wait for a task of node 0. */
+static void write_node(const char *path, uint64_t node)
+{
+	const uint64_t proc = log_proc_id(node, 0), cause = log_event_id(0, 1);
+	const uint64_t task = log_event_id(node, 2);
+	struct log_sink *sink;
+
+	assert_int_equal(log_writer_open(&sink, path, true, NULL), 0);
+	LOG_PUT(sink, LOG_MACHINE, .machine = { .node_id = node, .num_nodes = 2 });
+	LOG_PUT(sink, LOG_ZERO_TIME, .zero_time = { 5000 + 100 * (int64_t)node });
+	LOG_PUT(sink, LOG_PROC, .proc = { proc, .kind = LOG_PROC_CPU });
+	LOG_PUT(sink, LOG_TASK_KIND, .task_kind = { 1, .name = "kind" });
+	LOG_PUT(sink, LOG_TASK_VARIANT, .task_variant = { 1, 0, "kind" });
+	if (!node)
+		LOG_PUT(sink, LOG_TASK, .task = { cause, 1, 0, proc, 0, 0, 0, 50, 0, 0, cause });
+	LOG_PUT(sink, LOG_TASK, .task = { task, 1, 0, proc, 60, 60, 60, 900, 0, cause, task });
+	assert_int_equal(log_close(sink), 0);
+}
+
+static void nodes_share_one_window_and_its_stand_ins(void **state)
+{
+	const char *const inputs[] = { "0.gz", "1.gz" }, *const outputs[] = { "w0.gz", "w1.gz" };
+	const struct log_rewrite job = { inputs,	 outputs,	 2,
+					 .window = true, .from_ns = 300, .to_ns = 400 };
+	struct tape tapes[2];
+
+	(void)state;
+	write_node(inputs[0], 0);
+	write_node(inputs[1], 1);
+	assert_int_equal(log_rewrite(&job), 0);
+	log_trial_load(&tapes[0], outputs[0], NULL);
+	log_trial_load(&tapes[1], outputs[1], NULL);
+	assert_int_equal(tape_faults(tapes, 2), 0);
+	assert_int_equal(time_in(&tapes[0], LOG_TASK, 300, 400), 100);
+	assert_int_equal(time_in(&tapes[1], LOG_TASK, 200, 300), 100);
+	assert_int_equal(tape_count(&tapes[0], LOG_EXTERNAL_EVENT), 1);
+	assert_int_equal(tape_count(&tapes[1], LOG_EXTERNAL_EVENT), 0);
+	tape_free(&tapes[0]);
+	tape_free(&tapes[1]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -327,6 +368,7 @@ int main(void)
 		cmocka_unit_test(saves_hold_the_last_part),
 		cmocka_unit_test(every_cut_is_repaired),
 		cmocka_unit_test(conversions_keep_the_rules),
+		cmocka_unit_test(nodes_share_one_window_and_its_stand_ins),
 	};
 
 	if (getenv("LOG_SEEDS"))

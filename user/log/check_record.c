@@ -35,6 +35,10 @@ static bool enumerations_hold(const struct log_record *record)
 		return record->proc.kind < LOG_PROC_KIND_COUNT;
 	case LOG_MEM:
 		return record->mem.kind < LOG_MEM_KIND_COUNT;
+	case LOG_SPACE_POINT:
+		return record->space_point.dim <= record->space_point.point.size / 8;
+	case LOG_SPACE_RECT:
+		return record->space_rect.dim <= record->space_rect.rect.size / 16;
 	case LOG_PARTITION:
 		return record->partition.part_op < LOG_PART_OP_COUNT;
 	case LOG_INST_DIM_ORDER:
@@ -336,7 +340,8 @@ void check_record(struct log_checker *checker, const struct log_record *record)
 {
 	check_fields(checker, record);
 	if (!enumerations_hold(record))
-		FAULT(LOG_RULE_FORMAT, "its kind, operator or privilege has no such value");
+		FAULT(LOG_RULE_FORMAT,
+		      "its kind, operator, privilege or dimension is out of range");
 	need_names(checker, record);
 	check_order(checker, record);
 	check_definition(checker, record);

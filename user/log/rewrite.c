@@ -17,6 +17,7 @@
 #include "base/units.h"
 #include "log/check.h"
 #include "log/convert.h"
+#include "log/facts.h"
 #include "log/mend.h"
 #include "log/reader.h"
 #include "log/roles.h"
@@ -31,6 +32,7 @@ struct source {
 	uint64_t records, rejected_count;
 	uint64_t late_ns; /* how long after the earliest log's time 0 its own is */
 	char problem[160], missing[400];
+	struct log_facts facts;
 	/* By record number: those to leave out, and those to keep without their creator. */
 	struct idset rejected, orphaned;
 };
@@ -54,7 +56,7 @@ enum pass {
 struct sieve {
 	struct log_sink sink, *next;
 	struct rewriter *rewriter;
-	const struct source *source;
+	struct source *source;
 };
 
 static int sift(struct log_sink *sink, const struct log_record *record)
@@ -65,6 +67,8 @@ static int sift(struct log_sink *sink, const struct log_record *record)
 
 	if (idset_has(&sieve->source->rejected, number))
 		return 0;
+	if (record->type == LOG_PROVENANCE)
+		log_get_facts(record, &sieve->source->facts);
 	if (!idset_has(&sieve->source->orphaned, number) || !log_role(record, LOG_ROLE_ACTOR))
 		return log_put(sieve->next, record);
 	copy = *record;
@@ -96,12 +100,18 @@ static void describe_missing(struct source *source)
 		length = snprintf(source->missing, sizeof(source->missing),
 				  "%s, so whatever followed record %" PRIu64 " is missing",
 				  source->problem, source->records);
+	else if (source->facts.provisional)
+		length = snprintf(
+			source->missing, sizeof(source->missing),
+			"the tracer did not finish it, so whatever happened after %s is missing",
+			units_duration(source->facts.stop_ns).text);
 	if (source->rejected_count)
 		snprintf(source->missing + length, sizeof(source->missing) - length,
 			 "%srecords that broke a rule were left out: %" PRIu64, length ? "; " : "",
 			 source->rejected_count);
 	else if (!length)
-		strcpy(source->missing, "no record is missing, but some did not fit the others");
+		strcpy(source->missing,
+		       "none of its records is missing, but the run's logs needed mending");
 }
 
 static unsigned int version_for(const struct log_rewrite *job, const struct log_header *header)
@@ -164,6 +174,7 @@ static int play(struct rewriter *rewriter, struct log_reader *reader, struct sou
 		rewriter->faulty = true;
 		err = 0;
 	}
+	rewriter->faulty |= rewriter->job->repair && source->facts.provisional;
 	sink->error = err;
 	return log_close(sink);
 }
@@ -315,7 +326,7 @@ static void summarise(const struct rewriter *rewriter)
 	for (size_t file = 0; rewriter->job->repair && file < rewriter->job->count; file++) {
 		const struct source *source = &rewriter->sources[file];
 
-		if (source->problem[0] || source->rejected_count || source->orphaned.words.count)
+		if (rewriter->faulty)
 			diag_info("%s: %s", source->path, source->missing);
 		else
 			diag_info("%s: it is whole, with %" PRIu64 " records", source->path,
