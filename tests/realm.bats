@@ -73,9 +73,9 @@ critical_path_of() {
 	assert_equal "$(query 'rows("ProcDesc") | map(.kind | select(. != 0)) | tally')" '2 2, 3 1'
 	assert_equal "$(query 'rows("MemDesc") | map(select(.kind == 2).capacity)')" "[$((64 << 20)),0]"
 	assert_equal "$(query 'rows("ProcMDesc") | map(.proc_id) | unique | length')" 3
-	# Every copy starts after the task that wrote its cell has stopped, and before its reader starts.
-	assert_equal "$(query '(rows("CopyInfo") | map({ key: .fevent, value: .stop }) | from_entries) as $stop
-		| tasks | map(select($stop["\(.critical)"]) | .start >= $stop[.critical]) | tally')" 'true 20'
+	# Realm's times are on our clock: a fill stops before the task that waits for it starts.
+	assert_equal "$(query '(rows("FillInfo") | map({ key: .fevent, value: .stop }) | from_entries) as $stop
+		| tasks | map(select($stop["\(.critical)"]) | .start >= $stop[.critical]) | tally')" 'true 4'
 }
 
 @test "legion_prof shows make_valid and fetch_metadata as the critical path of a task" {
@@ -95,6 +95,9 @@ critical_path_of() {
 		"CompletionQueueInfo")]')" '[6,2,1]'
 	assert_equal "$(query '(tasks[] | select(.name == "events").op_id) as $task
 		| rows("TaskWaitInfo") | map(select(.op_id == $task)) | length')" 6
+	# The queue's event is caused by the last task, which joined after the event was made.
+	assert_equal "$(query '(tasks | max_by(.start).fevent) as $last
+		| rows("CompletionQueueInfo") | map(.pre0, .pre1 | select(. == $last)) | length')" 1
 	# The first two tasks are the inputs of one merge.
 	assert_equal "$(query '(tasks | map(select(.name == "work")) | sort_by(.start)[:2]
 		| map(.fevent) | sort) as $pair

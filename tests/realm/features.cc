@@ -171,9 +171,12 @@ static TASK(events)
 	Event quick = spawn_work(here), popped;
 
 	gate = UserEvent::create_user_event();
-	queue.add_event(quick);
 	queue.add_event_faultaware(gate);
-	queue.get_nonempty_event().wait();
+
+	Event nonempty = queue.get_nonempty_event();
+
+	queue.add_event(quick);
+	nonempty.wait();
 	CHECK(queue.pop_events(&popped, 1) == 1 && popped == quick);
 	gate.trigger();
 	CHECK(work_done == 8);

@@ -15,9 +15,7 @@ constexpr size_t MAX_LISTED_MEMBERS = 1024;
 
 struct Queue {
 	std::unordered_set<uint64_t> members;
-	uint64_t nonempty;  /* the event that Realm last gave for "not empty" */
-	bool nonempty_told; /* it was probed; until the queue has a member there is nothing to say
-			     */
+	Event nonempty; /* what Realm last gave for "not empty", until that fires */
 };
 
 using Queues = std::unordered_map<uint64_t, Queue>;
@@ -45,29 +43,34 @@ void update(uint64_t id, Change change)
 
 	Queue &queue = (*queues)[id];
 
+	if (bool poisoned; realm.has_triggered(&queue.nonempty, poisoned))
+		queue.nonempty = Event();
 	change(queue);
-	if (queue.members.empty() && (!queue.nonempty || queue.nonempty_told))
+	if (queue.members.empty() && !queue.nonempty.exists())
 		queues.load()->erase(id);
 }
 
-void tell_nonempty(Queue &queue)
+void note_nonempty(Queue &queue, Event nonempty)
 {
-	if (!queue.nonempty || queue.nonempty_told || queue.members.empty())
-		return;
-	queue.nonempty_told = true;
-	if (queue.members.size() > MAX_LISTED_MEMBERS)
+	if (queue.nonempty == nonempty || queue.members.size() > MAX_LISTED_MEMBERS)
 		return;
 
 	std::vector<uint64_t> members(queue.members.begin(), queue.members.end());
 
-	proftrace_completion_queue(queue.nonempty, members.data(), members.size());
+	queue.nonempty = nonempty;
+	if (!members.empty())
+		proftrace_completion_queue(nonempty.id, members.data(), members.size());
 }
 
+/* A member that joins while somebody waits is one more input of that event. */
 void note_member(const CompletionQueue *id, Event event)
 {
 	update(id->id, [&](Queue &queue) {
-		queue.members.insert(event.id);
-		tell_nonempty(queue);
+		uint64_t member = event.id;
+
+		queue.members.insert(member);
+		if (queue.nonempty.exists())
+			proftrace_completion_queue(queue.nonempty.id, &member, 1);
 	});
 }
 
@@ -109,13 +112,7 @@ HOOK(Event, get_nonempty_event, "_ZN5Realm15CompletionQueue18get_nonempty_eventE
 	Event nonempty = original_get_nonempty_event(id);
 
 	if (nonempty.exists())
-		update(id->id, [&](Queue &queue) {
-			if (queue.nonempty == nonempty.id)
-				return;
-			queue.nonempty = nonempty.id;
-			queue.nonempty_told = false;
-			tell_nonempty(queue);
-		});
+		update(id->id, [&](Queue &queue) { note_nonempty(queue, nonempty); });
 	return nonempty;
 }
 
