@@ -25,7 +25,7 @@ row() {
 for ((repeat = 0; repeat < REPEATS; repeat++)); do
 	idle=$(task_ns plain env LD_PRELOAD="$BUILD/lib/libproftrace-realm.so")
 	plain=$(task_ns plain)
-	traced=$(task_ns plain "$PROFTRACE" --strict --force -o "$scratch/log.gz" --)
+	traced=$(task_ns plain "$PROFTRACE" --quiet --strict --force -o "$scratch/log.gz" --)
 	profiled=$(task_ns profiled)
 	row "added per empty Realm task, traced" "$traced" 'ratio<=0.1'
 	row "added per empty Realm task, adapter idle" "$idle" -

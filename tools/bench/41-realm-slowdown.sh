@@ -14,7 +14,7 @@ seconds() {
 
 # pairs COUNT MEASURE COMMAND...
 pairs() {
-	local tracer=("$PROFTRACE" --adapter realm --strict --force -o "$scratch/log.gz" --)
+	local tracer=("$PROFTRACE" --adapter realm --quiet --strict --force -o "$scratch/log.gz" --)
 	local pair traced untraced
 	for ((pair = 0; pair < $1; pair++)); do
 		((pair % 2)) || untraced=$(seconds "${@:3}")
