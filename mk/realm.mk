@@ -105,6 +105,10 @@ $(REALM_BUILD)/%: tools/bench/realm/%.cc $(REALM_CHOICE) $(REALM_NO_GPU)
 TEST_PROGRAMS += $(REALM_BUILD)/stencil $(REALM_BUILD)/features
 BENCH_PROGRAMS += $(REALM_BUILD)/stencil $(REALM_BUILD)/empty_tasks
 
+REALM_TIDY := $(REALM_BUILD)/adapter.cc
+TIDY_SOURCES += $(REALM_TIDY)
+$(BUILD)/lint/$(REALM_TIDY).tidy: private TIDY_FLAGS = $(REALM_ADAPTER_CPPFLAGS) -Itools/realm
+
 demo-run: all $(REALM_BUILD)/stencil
 	@tools/realm/demo.sh $(BUILD)/proftrace $(REALM_BUILD)
 

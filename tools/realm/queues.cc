@@ -58,8 +58,7 @@ void note_nonempty(Queue &queue, Event nonempty)
 	std::vector<uint64_t> members(queue.members.begin(), queue.members.end());
 
 	queue.nonempty = nonempty;
-	if (!members.empty())
-		proftrace_completion_queue(nonempty.id, members.data(), members.size());
+	proftrace_completion_queue(nonempty.id, members.data(), members.size());
 }
 
 /* A member that joins while somebody waits is one more input of that event. */
