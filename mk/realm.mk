@@ -1,8 +1,16 @@
 # The Realm adapter and `make demo`. REALM_DIR is a Realm or Legion installation with a shared
 # librealm, or the `legate` folder of a Python environment. The default is the set-up's copy.
 
+# Nothing here is built with sanitizers, so both kinds of build share it.
+REALM_BUILD := $(BUILD:%/sanitize=%)/realm
+REALM_CHOICE := $(REALM_BUILD)/realm-dir
+
+# It is remembered, so that a later `make install` does not go back to the default.
+REALM_DIR ?= $(if $(filter clean,$(MAKECMDGOALS)),,$(file <$(REALM_CHOICE)))
+export REALM_DIR
+
 REALM_CACHED = $(or $(PROFTRACE_CACHE),/var/cache/proftrace)/realm-26.6.1
-REALM_ROOT := $(abspath $(or $(REALM_DIR),$(dir $(wildcard $(REALM_CACHED)/.complete))))
+REALM_ROOT := $(abspath $(if $(REALM_DIR),$(wildcard $(REALM_DIR)),$(dir $(wildcard $(REALM_CACHED)/.complete))))
 realm_find = $(if $(REALM_ROOT),$(firstword $(wildcard $(addprefix $(REALM_ROOT)/,$(1)))))
 REALM_INCLUDE := $(dir $(call realm_find,include/realm.h include/legate/deps/realm.h))
 REALM_LIBRARY := $(call realm_find,lib/librealm*.so lib64/librealm*.so lib/*-linux-gnu/librealm*.so)
@@ -10,7 +18,8 @@ REALM_LIBRARY := $(call realm_find,lib/librealm*.so lib64/librealm*.so lib/*-lin
 ifneq ($(REALM_DIR),)
 ifeq ($(and $(REALM_INCLUDE),$(REALM_LIBRARY)),)
 $(error REALM_DIR=$(REALM_DIR) needs include/realm.h and lib/librealm.so; a Realm built as a static \
-	library cannot be traced, so configure it with -DBUILD_SHARED_LIBS=ON)
+	library cannot be traced, so configure it with -DBUILD_SHARED_LIBS=ON. `REALM_DIR=` selects \
+	the default again)
 endif
 endif
 
@@ -30,8 +39,6 @@ demo-run:
 	$(error no Realm is at hand; run `sudo make demo`, or give REALM_DIR)
 else
 
-# Nothing here is built with sanitizers, so both kinds of build share it.
-REALM_BUILD := $(BUILD:%/sanitize=%)/realm
 REALM_ADAPTER := $(BUILD)/lib/libproftrace-realm.so
 REALM_SOURCES := $(filter-out %/partitions.cc,$(wildcard tools/realm/*.cc))
 REALM_OBJECTS := $(REALM_BUILD)/adapter.o $(REALM_BUILD)/partitions.o
@@ -42,13 +49,13 @@ REALM_NO_GPU := $(REALM_BUILD)/no-gpu/libcuda.so.1
 all: $(REALM_ADAPTER)
 
 # Rewritten only when it would change, so that another REALM_DIR builds everything again.
-REALM_CHOICE := $(REALM_BUILD)/chosen
-ifneq ($(file <$(REALM_CHOICE)),$(REALM_LIBRARY))
+REALM_CHOSEN := $(if $(REALM_DIR),$(REALM_ROOT))
+ifneq ($(file <$(REALM_CHOICE)),$(REALM_CHOSEN))
 .PHONY: $(REALM_CHOICE)
 endif
 $(REALM_CHOICE): $(REALM_LIBRARY)
 	@mkdir -p $(@D)
-	@echo $(REALM_LIBRARY) >$@
+	@echo $(REALM_CHOSEN) >$@
 
 $(REALM_BUILD)/partitions.inc: tools/realm/partitions.awk $(REALM_CHOICE)
 	nm -D --defined-only $(REALM_LIBRARY) | awk '/IndexSpace.*Profiling/ { print $$3 }' >$@.names
@@ -67,7 +74,7 @@ $(REALM_BUILD)/partitions.o: tools/realm/partitions.cc $(REALM_BUILD)/partitions
 
 # The rest is compiled as one file, because reading Realm's headers takes most of the time.
 $(REALM_BUILD)/adapter.cc: $(REALM_SOURCES) $(REALM_CHOICE)
-	printf '#include "%s"\n' $(notdir $(REALM_SOURCES)) >$@
+	printf '#include "%s" // NOLINT\n' $(notdir $(REALM_SOURCES)) >$@
 
 $(REALM_BUILD)/adapter.o: $(REALM_BUILD)/adapter.cc $(REALM_BUILD)/legion.inc
 	$(REALM_COMPILE) -Itools/realm -Wno-subobject-linkage

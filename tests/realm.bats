@@ -56,6 +56,16 @@ critical_path_of() {
 	assert_equal "${lines[*]:1}" 'done'
 }
 
+@test "make refuses a REALM_DIR with no shared Realm, and leaves the adapter out with no Realm at all" {
+	local make=(env -u MAKEFLAGS -u REALM_DIR make --dry-run -C "$ROOT" BUILD="$PWD/build")
+	mkdir -p static/{include,lib}
+	touch static/include/realm.h static/lib/librealm.a
+	run -2 "${make[@]}" REALM_DIR="$PWD/static"
+	assert_contains "$output" -DBUILD_SHARED_LIBS=ON
+	run -0 "${make[@]}" PROFTRACE_CACHE="$PWD/empty"
+	[[ $output != *realm.s[oh]* ]]
+}
+
 @test "the stencil's log has its exact counts, names and machine" {
 	need_root
 	run -0 "$PROFTRACE" --strict -- "$STENCIL" 4000 10 -ll:cpu 2 -ll:util 1 -ll:csize 64

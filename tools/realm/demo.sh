@@ -16,10 +16,10 @@ show() {
 mkdir -p "$folder"
 [[ -z ${SUDO_UID-} ]] || chown -hR "$SUDO_UID:$SUDO_GID" "$folder"
 
-if ldd "$stencil" | grep -q no-gpu/libcuda; then
+if [[ $(ldd "$stencil") == *no-gpu/libcuda* ]]; then
 	echo "This machine has no NVIDIA driver, so Realm gets a stand-in for it and uses only CPUs."
 fi
-show "$proftrace" --force -o "$log" -- "$stencil" -ll:cpu 2 -level gpu=6,threads=5
+show "$proftrace" --quiet --force -o "$log" -- "$stencil" 2000000 100 -ll:cpu 2 -level gpu=6,threads=5
 show "$proftrace" report "$log"
 show "$proftrace" view --force -o "$folder/stencil.html" "$log"
 printf '\nOpen %s in a browser, or %s in legion_prof 0.2603.\n' "$folder/stencil.html" "$log"
