@@ -261,6 +261,8 @@ void graph_evict(struct model *model)
 		struct node *node =
 			owes_too_many ? QUEUE_FIRST(&model->owed, struct node) : oldest(model);
 
+		if (!node)
+			return;
 		/* Work that may still run only leaves the tails. */
 		if (owes_too_many && node->state > NODE_GATE) {
 			graph_enqueue(node, &model->pending);

@@ -12,7 +12,7 @@ static void remember(struct model *model, enum proftrace_class measurement, stru
 		last->stop_ns = max_u64(last->stop_ns, loss.stop_ns);
 		return;
 	}
-	if (losses->count == 2 * (size_t)model->limits.losses) {
+	if (last && losses->count == 2 * (size_t)model->limits.losses) {
 		losses->count /= 2;
 		for (size_t i = 0; i < losses->count; i++)
 			losses->items[i] = (struct loss){ losses->items[2 * i].start_ns,

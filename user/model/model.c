@@ -23,7 +23,7 @@
 void *model_out_of_memory(struct model *model)
 {
 	if (!model->sink->error)
-		model->sink->error = DIAG_FAIL(ENOMEM, "out of memory while pairing events");
+		model->sink->error = log_out_of_memory();
 	return NULL;
 }
 
@@ -36,7 +36,9 @@ struct idmap_entry *model_insert(struct model *model, struct idmap *map, uint64_
 
 void model_check_spool(struct model *model, int err)
 {
-	if (err && !model->sink->error)
+	if (err == -ENOMEM)
+		model_out_of_memory(model);
+	else if (err && !model->sink->error)
 		model->sink->error = DIAG_FAIL(-err,
 					       "cannot keep a long task's waits in a scratch file "
 					       "beside %s: %s; choose another folder with -o",
@@ -45,7 +47,10 @@ void model_check_spool(struct model *model, int err)
 
 static void cut_oldest_task(struct model *model)
 {
-	task_finish(model, QUEUE_FIRST(&model->tasks, struct node)->task, LOG_MARK_CUT_SHORT);
+	const struct node *node = QUEUE_FIRST(&model->tasks, struct node);
+
+	if (node)
+		task_finish(model, node->task, LOG_MARK_CUT_SHORT);
 }
 
 /* Work goes first, so that what depends on it fires in the ordinary way. */
@@ -372,7 +377,7 @@ int model_open(struct model **out, struct log_sink *sink, const struct model_set
 
 	*out = NULL;
 	if (!model)
-		return DIAG_FAIL(ENOMEM, "out of memory while opening a log");
+		return log_out_of_memory();
 	model->sink = sink;
 	model->settings = *settings;
 	model->node = settings->node & LOG_MAX_NODE;
