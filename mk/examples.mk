@@ -11,3 +11,4 @@ $(BUILD)/examples/pipeline: private EXAMPLE_FLAGS := -Iinclude
 $(BUILD)/examples/pipeline $(BUILD)/examples/pipeline-sdt: $(MINIRT_SOURCES) $(MINIRT_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) $(CFLAGS) $(EXAMPLE_FLAGS) $(LDFLAGS) $(MINIRT_SOURCES) -pthread -o $@
+TIDY_SOURCES += tools/examples/minirt.c tools/examples/pipeline.c

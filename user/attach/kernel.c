@@ -76,7 +76,7 @@ static const char *check_uprobes(void)
 	return NULL;
 }
 
-static int load_empty_program(unsigned int flags, int attach_type)
+int kernel_load_empty_program(unsigned int flags, int attach_type)
 {
 	static const struct bpf_insn return_zero[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
@@ -90,7 +90,7 @@ static int load_empty_program(unsigned int flags, int attach_type)
 
 static const char *check_bpf(void)
 {
-	int fd = load_empty_program(BPF_F_SLEEPABLE, 0);
+	int fd = kernel_load_empty_program(BPF_F_SLEEPABLE, 0);
 
 	if (fd >= 0) {
 		close(fd);
@@ -152,7 +152,7 @@ static bool has_fast_nop10(void)
 void kernel_detect(struct kernel_features *features)
 {
 	const char *forced = getenv("PROFTRACE_ATTACH");
-	int program = load_empty_program(0, BPF_ATTACH_UPROBE_MULTI);
+	int program = kernel_load_empty_program(0, BPF_ATTACH_UPROBE_MULTI);
 	uint64_t zero = 0;
 	struct link_sites sites = { &zero, &zero, &zero, 1 };
 

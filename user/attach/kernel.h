@@ -26,5 +26,7 @@ extern const struct kernel_requirement kernel_requirements[];
 /* Reports the first requirement that is not met. */
 int kernel_check(void);
 void kernel_detect(struct kernel_features *features);
+/* A uprobe program that does nothing. Returns its descriptor or a negative errno. */
+int kernel_load_empty_program(unsigned int flags, int attach_type);
 
 #endif

@@ -1,0 +1,49 @@
+#!/bin/bash
+# The slowdown of CPython and PostgreSQL under their presets, in paired runs. Each times itself.
+set -euo pipefail
+. "$(dirname "$0")/events/peers.bash"
+
+PAIRS=9
+QUERIES=3000
+bin=$(find /usr/lib/postgresql -maxdepth 2 -name bin | sort -V | tail -n 1)
+as_nobody=(setpriv --reuid nobody --regid nogroup --clear-groups)
+
+# python_program CALLS LENGTH: calls a function that sums so many numbers in C.
+python_program() {
+	echo "import time
+def work():
+    return sum(range($2))
+start = time.perf_counter()
+for _ in range($1): work()
+print(time.perf_counter() - start)"
+}
+
+# postgres_seconds [TRACER...]
+postgres_seconds() {
+	"$@" "${as_nobody[@]}" "$bin/postgres" --single -F -D cluster/data postgres <queries.sql |
+		grep -oP 'now = "\K[0-9.]+' | awk 'NR == 1 { first = $1 } END { print $1 - first }'
+}
+
+chmod 755 .
+install -d -o nobody cluster
+"${as_nobody[@]}" "$bin/initdb" --no-sync --locale C -A trust -D cluster/data >/dev/null
+{
+	echo 'select extract(epoch from clock_timestamp()) as now'
+	for ((i = 0; i < QUERIES; i++)); do
+		echo "select relname from pg_class where oid = 1259"
+	done
+	echo 'select extract(epoch from clock_timestamp()) as now'
+} >queries.sql
+
+for ((pair = 0; pair < PAIRS; pair++)); do
+	for shape in '3000 3000 about 50 us|ratio<=1.02' '200000 1 near empty|-'; do
+		read -r calls length label <<<"${shape%|*}"
+		python=(/usr/bin/python3 -S -c "$(python_program "$calls" "$length")")
+		peer=$("${python[@]}")
+		ours=$(under_proftrace --span python -- "${python[@]}")
+		row "CPython, functions $label" s "$ours" untraced "$peer" "${shape#*|}"
+	done
+	peer=$(postgres_seconds)
+	ours=$(postgres_seconds under_proftrace --span postgresql --)
+	row 'PostgreSQL, one-row queries' s "$ours" untraced "$peer" 'ratio<=1.02'
+done
