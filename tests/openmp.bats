@@ -132,6 +132,7 @@ path_of_tasks() {
 	done
 }
 
+# bats test_tags=core
 @test "programs that a script starts are traced with --adapter" {
 	trace --adapter openmp -- sh -c "'$PROGRAMS/cholesky-gcc' 3 4; true"
 	assert_equal "$(count_of "task in")" 10
