@@ -21,6 +21,7 @@ if [[ ! -d $root ]]; then
 	chroot "$root" useradd --uid "$USER_ID" --home-dir /home/user --no-create-home user
 	echo 'user ALL=(ALL) NOPASSWD:SETENV: ALL' >"$root/etc/sudoers.d/user"
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
+	echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/no-fsync"
 	mkdir -p "$root/home/user" "$folder/home"
 	chown -R "$USER_ID:$USER_ID" "$folder/home"
 fi
