@@ -103,7 +103,11 @@ REALM_PROGRAM = $(CXX) $(REALM_CPPFLAGS) $(WARNINGS) -O2 -pthread $< $(REALM_LIB
 $(REALM_BUILD)/%: tools/realm/examples/%.cc $(REALM_CHOICE) $(REALM_NO_GPU)
 	$(REALM_PROGRAM)
 
-$(REALM_BUILD)/%: tests/realm/%.cc $(REALM_CHOICE) $(REALM_NO_GPU)
+# A test links the object again, with the adapter.
+$(REALM_BUILD)/features.o: tests/realm/features.cc $(REALM_CHOICE)
+	$(CXX) $(REALM_CPPFLAGS) $(WARNINGS) -O1 -c $< -o $@
+
+$(REALM_BUILD)/features: $(REALM_BUILD)/features.o $(REALM_NO_GPU)
 	$(REALM_PROGRAM) -Wl,--export-dynamic-symbol=exported_task
 
 $(REALM_BUILD)/%: tools/bench/realm/%.cc $(REALM_CHOICE) $(REALM_NO_GPU)

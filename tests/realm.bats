@@ -175,16 +175,17 @@ critical_path_of() {
 	assert_equal "$(task_counts)" 'events 1, work 8'
 }
 
+# start_hanging VARIABLE=VALUE PROGRAM
 start_hanging() {
 	mkfifo input
 	exec {INPUT}<>input
-	start env LD_PRELOAD="$ADAPTER" "$FEATURES" hang <input >output
+	start env "$@" hang <input >output
 	wait_for_line output hanging
 }
 
 @test "a late attach has real names, live instances and what was pending" {
 	need_root
-	start_hanging
+	start_hanging LD_PRELOAD="$ADAPTER" "$FEATURES"
 	start_tracer -p "$PID"
 	echo >&"$INPUT"
 	finish "$PID" 7
@@ -197,8 +198,20 @@ start_hanging() {
 	assert_equal "$(query 'count("MakeValidInfo")')" 1
 }
 
+@test "a program that is linked with the adapter needs no preloading" {
+	local realm stand_in
+	need_root
+	realm=$(ldd "$STENCIL" | awk '/librealm/ { print $3 }')
+	stand_in=$(ldd "$STENCIL" | awk '/libcuda/ { print $3 }')
+	c++ "$FEATURES.o" -L"$BUILD/lib" -lproftrace-realm "$realm" -pthread -o linked
+	start_hanging LD_LIBRARY_PATH="$BUILD/lib:${realm%/*}:${stand_in%/*}" ./linked
+	"$PROFTRACE" -p "$PID" -d 0.1
+	records prof_0.gz >records.json
+	assert_equal "$(task_counts)" 'hang 1, wait_for_event 1'
+}
+
 @test "status explains a hang that nobody was tracing" {
-	start_hanging
+	start_hanging LD_PRELOAD="$ADAPTER" "$FEATURES"
 	run -0 "$PROFTRACE" status -p "$PID"
 	assert_contains "$output" hang
 	assert_contains "$output" wait_for_event
