@@ -103,6 +103,9 @@ REALM_PROGRAM = $(CXX) $(REALM_CPPFLAGS) $(WARNINGS) -O2 -pthread $< $(REALM_LIB
 $(REALM_BUILD)/%: tools/realm/examples/%.cc $(REALM_CHOICE) $(REALM_NO_GPU)
 	$(REALM_PROGRAM)
 
+$(REALM_BUILD)/%: tests/realm/%.cc $(REALM_CHOICE) $(REALM_NO_GPU)
+	$(REALM_PROGRAM)
+
 # A test links the object again, with the adapter.
 $(REALM_BUILD)/features.o: tests/realm/features.cc $(REALM_CHOICE)
 	$(CXX) $(REALM_CPPFLAGS) $(WARNINGS) -O1 -c $< -o $@

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The Realm adapter, on unchanged programs that check their own results.
+# shellcheck disable=SC2016 # jq has variables too
 
 load helpers
 load realm/helpers
@@ -168,7 +169,6 @@ critical_path_of() {
 
 @test "a script that starts a Realm program gives one log" {
 	need_root
-	# shellcheck disable=SC2016
 	run -7 "$PROFTRACE" --adapter realm -- sh -c 'ls | cat && "$0" events' "$FEATURES"
 	assert_equal "$(ls)" prof_0.gz
 	records prof_0.gz >records.json

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A cuPyNumeric script, traced through the Realm adapter while Legion writes its own profile.
+# shellcheck disable=SC2016,SC2034 # jq has variables too, and bats reads the time limit
 
 load ../helpers
 load ../realm/helpers
