@@ -5,7 +5,7 @@
 #include "cli/export.h"
 #include "export/page.h"
 
-/* A page of this many items takes about a gigabyte in a browser. */
+/* Room for a chain of a million tasks, where each adds two steps to the critical path. */
 #define DEFAULT_MAX_ITEMS 4000000
 
 struct settings {
