@@ -286,12 +286,11 @@ static void put_prediction(struct sheet *sheet, const struct report *report)
 static int put_steps(struct sheet *sheet, const struct profile *profile)
 {
 	path_steps steps = { 0 };
-	int err = 0;
+	bool wanted = sheet_begin(sheet, "steps", SHEET_TABLE,
+				  SHEET_COLUMNS("type", "name", "start_ns", "stop_ns", "where",
+						"item_type", "clipped", "break"));
+	int err = wanted ? path_collect(profile, &steps) : 0;
 
-	if (sheet_begin(sheet, "steps", SHEET_TABLE,
-			SHEET_COLUMNS("type", "name", "start_ns", "stop_ns", "where", "item_type",
-				      "clipped", "break")))
-		err = path_collect(profile, &steps);
 	for (size_t i = 0; i < steps.count && !ferror_unlocked(sheet->out); i++) {
 		const struct path_step *step = &steps.items[i];
 
