@@ -12,6 +12,7 @@
 
 #define WORKERS 4
 #define BACKLOG 1000
+#define LEAK_LIMIT 4096 /* so that every table fills early in the run */
 #define ROUNDS_PER_FLUSH 1000000
 
 static struct model *model;
@@ -121,7 +122,8 @@ static int soak(void (*play)(uint64_t round), uint64_t rounds)
 	struct model_totals totals = { 0 };
 	struct rusage usage;
 
-	if (model_open(&model, &sink, &(struct model_settings){ .node_count = 1 }))
+	if (model_open(&model, &sink,
+		       &(struct model_settings){ .limit = play == leaks ? LEAK_LIMIT : 0 }))
 		return 1;
 	for (uint64_t round = 1; round <= rounds; round++) {
 		play(round);

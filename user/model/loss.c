@@ -6,17 +6,17 @@
 static void remember(struct model *model, enum proftrace_class measurement, struct loss loss)
 {
 	__typeof__(model->losses[0]) *losses = &model->losses[measurement];
-	struct loss *last = losses->count ? &losses->items[losses->count - 1] : NULL;
+	struct loss *items = losses->items;
+	size_t count = losses->count;
 
-	if (last && last->stop_ns >= loss.start_ns) {
-		last->stop_ns = max_u64(last->stop_ns, loss.stop_ns);
+	if (count && items[count - 1].stop_ns >= loss.start_ns) {
+		items[count - 1].stop_ns = max_u64(items[count - 1].stop_ns, loss.stop_ns);
 		return;
 	}
-	if (last && losses->count == 2 * (size_t)model->limits.losses) {
+	if (count == 2 * (size_t)model->limits.losses) {
+		for (size_t i = 0; i < count; i += 2)
+			items[i / 2] = (struct loss){ items[i].start_ns, items[i + 1].stop_ns };
 		losses->count /= 2;
-		for (size_t i = 0; i < losses->count; i++)
-			losses->items[i] = (struct loss){ losses->items[2 * i].start_ns,
-							  losses->items[2 * i + 1].stop_ns };
 	}
 	(void)MODEL_PUSH(model, losses, loss);
 }
