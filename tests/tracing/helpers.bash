@@ -128,11 +128,12 @@ fact() {
 		jq -r ".text | fromjson | .$1"
 }
 
-# marked_tasks [LOG]: the variant names of tasks that have marks, sorted, with ; between them.
+# marked_tasks [LOG]: such as "a [cut short]; b [clipped]".
 marked_tasks() {
 	dump_json "${1-}" | jq -rs '
-		(map(select(.record == "TaskVariant") | { "\(.task_id) \(.variant_id)": .name }) | add) as $names
-		| map(select(.record == "TaskInfo" and .variant_id != 0) | $names["\(.task_id) \(.variant_id)"])
+		(map(select(.task_id and .name) | { "\(.task_id) \(.variant_id)": .name }) | add) as $names
+		| map(select(.record == "TaskInfo" and .variant_id != 0)
+			| "\($names["\(.task_id) null"]) [\($names["\(.task_id) \(.variant_id)"])]")
 		| sort | join("; ")'
 }
 
@@ -195,4 +196,96 @@ script_every_probe() {
 		wait_begin 1 2 task_begin 2 2 8 task_end 2 wait_end 1 2 frame
 		instance_destroy 1 instance_destroy 2 instance_destroy 3 task_end 1 frame
 	)
+}
+
+# build_values OUTPUT COMPILER FLAG...: values.c, as C++ if that is the compiler's language.
+build_values() {
+	local output=$1 compiler=$2 language=c
+	shift 2
+	[[ $compiler != *++ ]] || language=c++
+	# gold refuses to link a sys/sdt.h point in a function that it drops.
+	[[ $* != *gold* || $* != *PLAIN_SDT* ]] || set -- "$@" -DNO_DEAD_CODE
+	"$compiler" "$@" -w -I"$ROOT/include" -x $language -DSECOND_HALF -c "$SOURCES/values.c" -o "$output.o" &&
+		"$compiler" "$@" -w -I"$ROOT/include" -pthread "$output.o" -x $language "$SOURCES/values.c" -o "$output"
+}
+
+# The log has the values that the program printed, and no others.
+assert_values() {
+	assert_exact $((2 * $(wc -l <out) + ${1:-2})) &&
+		diff out <("$PROFTRACE" dump prof_0.gz | sed -En 's/.*"index_space":([0-9]+).*/\1/p')
+}
+
+# values_are_exact COMPILER FLAG...: both when it is launched and when it is attached to.
+values_are_exact() {
+	echo "values.c with $*"
+	build_values values "$@" || return
+	traces 0 --force --quiet -- ./values && assert_equal "$(wc -l <out)" 300 && assert_values || return
+	rm -f values.go
+	start ./values values.go >out 2>values.reached
+	reached values && start_tracer --force --quiet -p "$PID" && release values && finish "$TRACER" &&
+		assert_values && "$PROFTRACE" check prof_0.gz
+}
+
+# survives_cycles COUNT SUBJECT: attaches and detaches while two threads fire. Some tracers are killed.
+survives_cycles() {
+	local cycle
+	start_paused "$2" thread work other 20 a end work ready 20 b wait semaphores exit 9
+	for ((cycle = 0; cycle < $1; cycle++)); do
+		start_tracer --force --quiet -p "$PID" || return
+		if ((cycle % 5 == 4)); then
+			kill -KILL "$TRACER"
+			finish "$TRACER" 137 || return
+			# Its writer may still be finishing.
+			rm -f prof_0.gz
+			continue
+		fi
+		stop_tracer && read_totals && assert_equal "$((WRITTEN + LOST))" "$FIRED" &&
+			refute_said 'error|overwritten' && "$PROFTRACE" check prof_0.gz || return
+	done
+	release other
+	release ready
+	finish "$PID" 9 && assert_equal "$(head -n 1 out)" "semaphores 0"
+}
+
+# survives_scribbles FIRST_SEED LAST_SEED
+survives_scribbles() {
+	local seed
+	for ((seed = $1; seed <= $2; seed++)); do
+		echo "seed $seed"
+		rm -f ready.*
+		start_paused "$STAGED" task_kind 1 open task_begin 1 1 0 tasks 100 a scribble $((seed + 1000)) $((seed % 2)) \
+			pause ready tasks 300 b scribble "$seed" $((1 << seed % 8)) sleep 30 tasks 300 c \
+			scribble $((seed + 2000)) 2 task_end 1
+		start_tracer --force -p "$PID" && release ready && finish "$PID" && finish "$TRACER" &&
+			"$PROFTRACE" check prof_0.gz && read_totals || return
+		[[ "$FIRED $WRITTEN $LOST" == "1201 1201 0" ]] || assert_said warning || return
+	done
+}
+
+# The part of a process's memory that is its own, or shared with the tracer.
+resident_kib() {
+	echo $(($(status_kib "$1" RssAnon) + $(status_kib "$1" RssShmem)))
+}
+
+# has_written COUNT: a flush has shown so many events.
+has_written() {
+	[[ $(fact written 2>/dev/null) == "$1" ]]
+}
+
+# memory_stays_flat SUBJECT THOUSANDS_OF_TASKS THREADS: before and after that work, once warm.
+memory_stays_flat() {
+	local tracer_kib target_kib
+	start_paused "$1" pause ready paced 400 1000 a brief_threads 100 b sleep 700 pause warm \
+		paced "$2" 1000 a brief_threads "$3" b sleep 700 pause last
+	start_tracer -p "$PID" --quiet --ring-size 16M --footprint 512K -o /dev/null || return
+	release ready
+	reached warm || return
+	tracer_kib=$(status_kib "$TRACER" RssAnon) target_kib=$(resident_kib "$PID")
+	release warm
+	reached last || return
+	echo "tracer: $tracer_kib, then $(status_kib "$TRACER" RssAnon) KiB; target: $target_kib, then $(resident_kib "$PID") KiB"
+	# How many events wait for their turn varies by a few MiB.
+	(($(status_kib "$TRACER" RssAnon) <= tracer_kib + 8192 && $(resident_kib "$PID") <= target_kib + 64)) || return
+	release last
+	finish "$TRACER" && assert_exact
 }

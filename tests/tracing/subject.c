@@ -295,6 +295,13 @@ static void execute(char **words)
 	require(false, words[0]);
 }
 
+static void close_all(char **words)
+{
+	(void)words;
+	for (int fd = 3; fd < 1024; fd++)
+		close(fd);
+}
+
 static void exit_with(char **words)
 {
 	finish((int)Q(0));
@@ -331,6 +338,7 @@ static const struct command {
 	{ "exec", 1, execute },		 /* PROGRAM ARGUMENT... */
 	{ "exit", 1, exit_with },	 /* STATUS */
 	{ "raise", 1, raise_signal },	 /* NUMBER */
+	{ "close_all", 0, close_all },
 	{ "errno", 1, check_errno },
 	{ "contexts", 1, switch_contexts },
 	{ "interrupt", 1, interrupt_probes },

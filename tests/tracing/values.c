@@ -32,12 +32,14 @@ void second_half(const uint64_t *through, uint64_t index);
 
 #ifdef SECOND_HALF
 
+#ifndef NO_DEAD_CODE
 /* --gc-sections drops it, but perhaps not its notes. */
 void never_called(uint64_t task)
 {
 	proftrace_task_begin(task, 1, 0);
 	proftrace_make_valid(task, table[1]);
 }
+#endif
 
 void second_half(const uint64_t *through, uint64_t index){
 	SITES_150(25)

@@ -1,0 +1,19 @@
+/* Feeds items to a merge, and aborts unless what comes out keeps the promises of model/event.h. */
+#ifndef SUPPORT_MERGE_TRIAL_H
+#define SUPPORT_MERGE_TRIAL_H
+
+#include "capture/merge.h"
+
+struct merge_trial {
+	struct merge merge;
+	clock_line clock;
+	uint64_t last_ns, counted, checksum;
+};
+
+void merge_trial_open(struct merge_trial *trial);
+void merge_trial_add(struct merge_trial *trial, const struct item *item);
+void merge_trial_release(struct merge_trial *trial, uint64_t complete_ns, uint64_t horizon_ns);
+/* Releases the rest, and checks that the counts add up. */
+void merge_trial_close(struct merge_trial *trial);
+
+#endif

@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# Exact values from a sample of compilers, linkers and flags; tests/full/toolchains.bats has the rest.
+# bats file_tags=plain
+
+load helpers
+load tracing/helpers
+
+@test "our header at 300 sites: each linker, both compilers, C and C++" {
+	need gcc g++ clang clang++ ld.gold ld.lld ld.mold
+	values_are_exact gcc -O0 -fuse-ld=bfd -static -s
+	values_are_exact g++ -O1 -fuse-ld=gold -no-pie -ffunction-sections -Wl,--gc-sections
+	values_are_exact clang -O1 -fuse-ld=lld -flto -ffunction-sections -Wl,--gc-sections
+	values_are_exact clang++ -O0 -fuse-ld=mold
+}
+
+@test "plain sys/sdt.h at 300 sites, with the operands that each compiler chooses" {
+	need gcc clang++ ld.gold
+	values_are_exact gcc -DPLAIN_SDT -O2 -fuse-ld=bfd -flto -ffunction-sections -Wl,--gc-sections
+	values_are_exact clang++ -DPLAIN_SDT -O2 -fuse-ld=gold -fno-pie -no-pie -ffunction-sections -Wl,--gc-sections
+}
+
+@test "plain sys/sdt.h with semaphores under lld and mold, which map their page twice" {
+	need ld.lld ld.mold
+	for linker in lld mold; do
+		values_are_exact cc -DPLAIN_SDT -D_SDT_HAS_SEMAPHORES -O1 -fuse-ld=$linker
+	done
+}
+
+@test "every form of operand is decoded" {
+	[[ $(uname -m) == x86_64 ]] || skip "these operands are x86-64's"
+	traces 0 -- "$PROGRAMS/operands" forms
+	assert_equal "$(wc -l <out)" 19
+	assert_values 0
+}
+
+@test "an operand that cannot be read is refused by name, before the command starts" {
+	[[ $(uname -m) == x86_64 ]] || skip "these operands are x86-64's"
+	for form in '8f@%xmm0' '8@%xmm1' '16@%rax' '8@nowhere(%rip)' '8@%gs:8'; do
+		cc "-DUNREADABLE=\"${form//%/%%}\"" "$SOURCES/operands.c" -o unreadable
+		traces 125 -- ./unreadable forms
+		assert_contains "$(<"$TRACER_LOG")" "cannot read argument '$form' of proftrace:make_valid"
+		assert_equal "$(<out)" ""
+	done
+	strip -o stripped "$PROGRAMS/operands"
+	traces 125 -- ./stripped forms
+	assert_refused "cannot read argument '8@words\(%rip\)'" STAP_SDT_ARG_CONSTRAINT
+}
