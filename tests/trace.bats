@@ -64,7 +64,7 @@ without_times() {
 	judge prof_0.gz
 	assert_equal "$(kinds)" "child=1 parent=1"
 	assert_equal "$(records MakeValidInfo .index_space)" 77
-	assert_equal "$(records ProcMemDesc '"\(.bandwidth) \(.latency)"')" "111 222"
+	assert_equal "$(records ProcMDesc '"\(.bandwidth) \(.latency)"')" "111 222"
 	assert_equal "$(records InstTimelineInfo .size | sort -n | xargs)" "100 4096 8192"
 	assert_equal "$(records CopyInfo .size) $(records FillInfo .size)" "4001 300"
 	assert_equal "$(records FillInfo '"\(.start - .ready) \(.stop - .start)"')" "1000 1000"

@@ -23,6 +23,8 @@ load tracing/helpers
 	need ld.lld ld.mold
 	for linker in lld mold; do
 		values_are_exact cc -DPLAIN_SDT -D_SDT_HAS_SEMAPHORES -O1 -fuse-ld=$linker
+		traces 0 --force --binary values -- sh -c ./values
+		assert_values
 	done
 }
 
