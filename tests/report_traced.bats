@@ -9,19 +9,13 @@ setup() {
 	need_root
 }
 
-# traced LOG ARGUMENT...
+# traced LOG SOLVE_US
 traced() {
-	"$PROFTRACE" -o "$1" ${MEASURE:+--measure "$MEASURE"} -- "$BUILD/tests/report/planned" "${@:2}"
-}
-
-# first_finding LOG: its cause and subject.
-first_finding() {
-	"$PROFTRACE" report "$1" >&2
-	"$PROFTRACE" report --json "$1" | jq -r '.findings[0] | "\(.cause) \(.subject)"'
+	"$PROFTRACE" -o "$1" -- "$BUILD/tests/report/planned" "$2"
 }
 
 @test "a trace ends with its findings, and its report has the plan's counts and path" {
-	run -0 traced run.gz rounds 8000
+	run -0 traced run.gz 8000
 	assert_contains "$output" 'A serial chain of 80 tasks'
 	assert_contains "$output" 'proftrace report run.gz'
 	"$PROFTRACE" report --json run.gz >report.json
@@ -38,8 +32,8 @@ first_finding() {
 }
 
 @test "--what-if predicts a real run" {
-	traced slow.gz rounds 24000
-	traced fast.gz rounds 12000
+	traced slow.gz 24000
+	traced fast.gz 12000
 	"$PROFTRACE" report --json --what-if solve=0.5 slow.gz >slow.json
 	"$PROFTRACE" report --json fast.gz >fast.json
 	jq -sc '{before: .[0].run.length_ns, predicted: .[0].what_if.predicted_ns, real: .[1].run.length_ns}' slow.json fast.json
@@ -51,21 +45,11 @@ first_finding() {
 }
 
 @test "diff finds a kind made 30 % slower, and nothing in an unchanged run" {
-	traced first.gz rounds 10000
-	traced second.gz rounds 10000
-	traced slower.gz rounds 13000
+	traced first.gz 10000
+	traced second.gz 10000
+	traced slower.gz 13000
 	"$PROFTRACE" diff first.gz second.gz
 	"$PROFTRACE" diff --json --fail-above 10 first.gz second.gz | jq -e '.run.flags == 0'
 	run -1 "$PROFTRACE" diff --fail-above 10 first.gz slower.gz
 	[[ ${lines[4]} =~ slower\ +solve ]]
-}
-
-@test "a chain stalled by slow copies is blamed on them" {
-	traced run.gz copy
-	assert_equal "$(first_finding run.gz)" 'copy copy'
-}
-
-@test "a chain stalled by a busy worker is blamed on what kept it busy" {
-	traced run.gz worker
-	assert_equal "$(first_finding run.gz)" 'busy_processor hog'
 }

@@ -176,6 +176,16 @@ static void a_cause_after_its_effect_costs_only_its_own_step(void **state)
 	assert_int_equal(report->blame.breaks[0].reason, PATH_LATE_CAUSE);
 }
 
+static void a_task_blocked_to_the_end_does_not_end_the_run(void **state)
+{
+	(void)state;
+	TASK(s, 1, "blocked", .stop = 5000, .marks = LOG_MARK_CUT_SHORT);
+	sketch_wait(s, 1, 10, 5000, 5000, 77);
+	TASK(s, 2, "work", .create = 5, .start = 10, .stop = 100, .creator = 1);
+	assert_path("task:blocked:5 queued:work:5 task:work:90");
+	assert_int_equal(predict("work", 1), 100);
+}
+
 static void legions_own_tasks_are_not_the_programs(void **state)
 {
 	(void)state;
@@ -317,6 +327,7 @@ int main(void)
 		TEST(a_wide_merge_takes_its_last_input_and_a_queue_its_first),
 		TEST(a_missing_edge_is_named_and_not_explained),
 		TEST(cycles_end_the_path),
+		TEST(a_task_blocked_to_the_end_does_not_end_the_run),
 		TEST(a_cause_after_its_effect_costs_only_its_own_step),
 		TEST(legions_own_tasks_are_not_the_programs),
 		TEST(a_slow_copy_is_the_cause),

@@ -231,6 +231,20 @@ static void settle_calls(struct profile *profile)
 		profile->last_time = max_u64(profile->last_time, profile->calls.items[i].stop);
 }
 
+/* A task that was still blocked when the trace ended did nothing after it blocked. */
+static uint64_t last_activity(const struct profile *profile, uint32_t index)
+{
+	const struct profile_item *item = &profile->items.items[index];
+	const struct profile_wait *waits;
+	size_t count;
+
+	if (!(item->flags & PROFILE_CLIPPED_STOP))
+		return item->stop;
+	waits = profile_waits(profile, index, &count);
+	return count && item->stop - waits[count - 1].stop < NS_PER_US ? waits[count - 1].start :
+									 item->stop;
+}
+
 static void find_run(struct profile *profile, bool own_work_only)
 {
 	for (uint32_t i = 0; i < profile->items.count; i++) {
@@ -241,8 +255,8 @@ static void find_run(struct profile *profile, bool own_work_only)
 		if (own_work_only && !profile_is_own_work(profile, i))
 			continue;
 		profile->begin = first ? item->create : min_u64(profile->begin, item->create);
-		if (item->stop >= profile->end) {
-			profile->end = item->stop;
+		if (last_activity(profile, i) >= profile->end) {
+			profile->end = last_activity(profile, i);
 			profile->last_item = i;
 		}
 	}
@@ -255,6 +269,8 @@ void load_settle(struct loader *loader)
 	settle_waits(profile);
 	load_fail(loader, index_waits(profile));
 	settle_calls(profile);
+	if (loader->error)
+		return;
 	find_run(profile, true);
 	if (profile->last_item == PROFILE_NONE)
 		find_run(profile, false);

@@ -185,7 +185,8 @@ static void finish(struct replay *replay, const struct frame *frame)
 	if (replay->mode != REPLAY_UNLIMITED)
 		replay->times[frame->vertex] = time = place(replay, frame, &segment, running_ns);
 	add_capped(&time, running_ns);
-	if (segment.item == profile->last_item || profile_is_own_work(profile, segment.item))
+	if (segment.stop <= profile->end &&
+	    (segment.item == profile->last_item || profile_is_own_work(profile, segment.item)))
 		replay->length_ns = max_u64(replay->length_ns, time);
 }
 
