@@ -11,6 +11,11 @@ setup() {
 	need_root
 }
 
+teardown() {
+	common_teardown
+	[[ -z ${SHARED-} ]] || rm -rf "$SHARED"
+}
+
 field() {
 	"$PROFTRACE" dump "$2" | grep -m 1 -oP "\"$1\":\K\d+"
 }
@@ -69,4 +74,21 @@ assert_job() {
 	judge prof_7.gz prof_999.gz
 	run -2 "$PROFTRACE" --origin $((origin + 1000)) -- true
 	assert_contains "$output" future
+}
+
+# bats test_tags=plain
+@test "a rank without root traces through a binary that has capabilities" {
+	local rank
+	need setcap
+	SHARED=$(mktemp -d /tmp/proftrace-ranks.XXXXXX)
+	cp "$PROFTRACE" "$BUILD/examples/pipeline" "$SHARED"
+	chown nobody "$SHARED"
+	setcap cap_bpf,cap_perfmon+ep "$SHARED/proftrace"
+	for rank in 0 1; do
+		env -C "$SHARED" SLURM_PROCID="$rank" SLURM_NTASKS=2 setpriv --reuid nobody --regid nogroup --clear-groups \
+			./proftrace -- ./pipeline 3
+	done
+	assert_equal "$(count step "$SHARED"/prof_[01].gz)" 6
+	assert_equal "$(field node_id "$SHARED/prof_1.gz")" 1
+	judge "$SHARED"/prof_[01].gz
 }

@@ -10,14 +10,14 @@ TIMEFORMAT='%U %S'
 
 staged() {
 	local threads=$1 label=$2 ours peer own user system
-	under_proftrace --ring-size 64M --footprint 256M -- "$EVENTS" cost "$TASKS" "$threads" >ours
-	under_lttng 64 "$EVENTS-lttng" cost "$TASKS" "$threads" >peer
-	read -r ours _ <ours
-	read -r peer _ <peer
+	under_proftrace --ring-size 64M --footprint 256M -- "$EVENTS" cost "$TASKS" "$threads" >ours.out
+	under_lttng 64 "$EVENTS-lttng" cost "$TASKS" "$threads" >peer.out
+	read -r ours _ <ours.out
+	read -r peer _ <peer.out
 	row "staged event, $label" ns "$ours" LTTng-UST "$peer" 'ratio<=0.125'
 	# With the usual buffers, since clearing large ones would count too.
-	{ time "$PROFTRACE" -qf -- "$EVENTS" cost "$TASKS" "$threads" >ours 2>summary; } 2>cpu
-	read -r _ own <ours
+	{ time "$PROFTRACE" -qf -- "$EVENTS" cost "$TASKS" "$threads" >ours.out 2>summary; } 2>cpu
+	read -r _ own <ours.out
 	read -r user system <cpu
 	row "tracer's own CPU time per staged event, $label" ns \
 		"$(calculate "($user + $system - $own) * 1e9 / $(grep -oP '\d+(?= written)' summary)")" - - -
@@ -25,12 +25,12 @@ staged() {
 
 direct() {
 	local ours empty printed
-	under_proftrace --ring-size 64M -- "$EVENTS-sdt" cost "$DIRECT_TASKS" 1 >ours
-	"$BUILD/bench/empty_hit" "$EVENTS-sdt" cost "$DIRECT_TASKS" 1 >empty
-	under_bpftrace "$EVENTS-sdt" cost "$DIRECT_TASKS" 1 >printed
-	read -r ours _ <ours
-	read -r empty _ <empty
-	read -r printed _ <printed
+	under_proftrace --ring-size 64M -- "$EVENTS-sdt" cost "$DIRECT_TASKS" 1 >ours.out
+	"$BUILD/bench/empty_hit" "$EVENTS-sdt" cost "$DIRECT_TASKS" 1 >empty.out
+	under_bpftrace "$EVENTS-sdt" cost "$DIRECT_TASKS" 1 >printed.out
+	read -r ours _ <ours.out
+	read -r empty _ <empty.out
+	read -r printed _ <printed.out
 	row 'direct event, against its floor' ns "$ours" 'an empty hit' "$empty" 'ratio<=1.3'
 	row 'direct event' ns "$ours" "bpftrace's printf" "$printed" 'ratio<=0.6'
 }

@@ -26,13 +26,11 @@ static bool is_same_file(const struct binary *binary, const struct stat *status)
 {
 	struct stat now = binary->status;
 
-	if (!same_content(&binary->status, status))
-		return false;
 	if (binary->fd >= 0 && binary->status.st_dev == status->st_dev)
 		return binary->status.st_ino == status->st_ino;
 	if (binary->fd >= 0)
 		fstat(binary->fd, &now);
-	return same_time(now.st_ctim, status->st_ctim);
+	return same_content(&now, status) && same_time(now.st_ctim, status->st_ctim);
 }
 
 static int read_plan(struct binaries *binaries, struct binary *binary, int fd, const char *path)
@@ -184,9 +182,16 @@ void binaries_release_changed(struct binaries *binaries)
 
 		if (binary->fd < 0 || !is_changing(binary))
 			continue;
+		/* Its processes could not survive a real change, so this may be a mere `touch`. */
+		if (binary->users) {
+			if (binary->leased)
+				fcntl(binary->fd, F_SETLEASE, F_UNLCK);
+			binary->leased = false;
+			continue;
+		}
 		if (binary->links.count)
-			diag_warn("%s is being overwritten, so its probes are detached; a process "
-				  "that runs the new file is picked up again",
+			diag_warn("%s has been written to, so its probes are detached until a "
+				  "traced process runs it",
 				  binary->path);
 		links_close(&binary->links);
 		close(binary->fd);

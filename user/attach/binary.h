@@ -13,6 +13,7 @@ struct binary {
 	char *path;
 	struct plan plan;
 	bool semaphores_mapped_twice;
+	unsigned int users; /* traced processes that run it */
 	bool leased;
 	bool named;			     /* with --binary */
 	link_list links;		     /* those that reach every process */

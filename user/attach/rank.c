@@ -22,39 +22,60 @@ static const struct {
 	{ "SLURM_PROCID", "SLURM_NTASKS" },
 };
 
-static bool find_number(const char *environment, const char *name, uint64_t limit, uint32_t *number)
+/* A NULL environment is our own, whose file in /proc is closed to a program with capabilities. */
+static const char *find_variable(const char *environment, const char *name)
 {
 	size_t length = strlen(name);
+
+	if (!environment)
+		return getenv(name);
+	for (const char *entry = environment; *entry; entry += strlen(entry) + 1)
+		if (!strncmp(entry, name, length) && entry[length] == '=')
+			return entry + length + 1;
+	return NULL;
+}
+
+static bool parse_number(const char *text, uint64_t limit, uint32_t *number)
+{
 	uint64_t value;
 
-	for (const char *entry = environment; *entry; entry += strlen(entry) + 1) {
-		if (!strncmp(entry, name, length) && entry[length] == '=' &&
-		    !units_parse_count(entry + length + 1, &value) && value <= limit) {
-			*number = (uint32_t)value;
-			return true;
-		}
+	if (!text || units_parse_count(text, &value) || value > limit)
+		return false;
+	*number = (uint32_t)value;
+	return true;
+}
+
+static struct rank find_rank(const char *environment)
+{
+	struct rank rank = { 0 };
+
+	for (size_t i = 0; !rank.known && i < ARRAY_SIZE(variables); i++) {
+		rank.known = parse_number(find_variable(environment, variables[i].number),
+					  MAX_RANKS - 1, &rank.number);
+		if (rank.known)
+			parse_number(find_variable(environment, variables[i].count), MAX_RANKS,
+				     &rank.count);
 	}
-	return false;
+	return rank;
 }
 
 struct rank rank_of(pid_t reader)
 {
 	char *environment = process_environment(reader);
-	struct rank rank = { 0 };
+	struct rank rank = find_rank(environment ? environment : "");
 
-	for (size_t i = 0; environment && !rank.known && i < ARRAY_SIZE(variables); i++) {
-		rank.known =
-			find_number(environment, variables[i].number, MAX_RANKS - 1, &rank.number);
-		if (rank.known)
-			find_number(environment, variables[i].count, MAX_RANKS, &rank.count);
-	}
 	free(environment);
 	return rank;
 }
 
+struct rank rank_own(void)
+{
+	return find_rank(NULL);
+}
+
 uint64_t rank_common_origin_ns(void)
 {
-	struct rank own = rank_of(getpid());
+	struct rank own = rank_own();
 	struct process above = { .parent = getppid() };
 	uint64_t boot_ns;
 	struct rank rank;

@@ -14,6 +14,7 @@ struct rank {
 
 /* From the environment with which it was started. */
 struct rank rank_of(pid_t reader);
+struct rank rank_own(void);
 
 /*
  * The wall-clock time at which the launcher above this process started, to a millisecond, which

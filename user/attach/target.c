@@ -102,6 +102,7 @@ static int attach_binary(struct scan *scan, struct binary *binary)
 		if (target->binaries.items[i] == binary)
 			return 0;
 	err = VEC_PUSH(&target->binaries, binary);
+	binary->users += !err;
 	for (int group = 0; !err && group < GROUP_COUNT; group++)
 		err = attach_group(scan, binary, group);
 	target->announced = false;
@@ -273,6 +274,14 @@ int target_expect(struct target *target, struct target_rules *rules, struct bina
 	return attach_binary(&scan, binary);
 }
 
+static void drop_binaries(struct target *target, link_list *links)
+{
+	links_move(links, &target->links);
+	for (size_t i = 0; i < target->binaries.count; i++)
+		target->binaries.items[i]->users--;
+	VEC_FREE(&target->binaries);
+}
+
 void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
 		 link_list *links)
 {
@@ -282,16 +291,13 @@ void target_exec(struct target *target, const struct target_rules *rules, bool b
 	if (target->staged_ns)
 		rules->listener.on_exec(rules->listener.context, target->facts.key);
 	/* A link for one process goes by its main thread, which has just been replaced. */
-	if (!by_leader) {
-		links_move(links, &target->links);
-		target->binaries.count = 0;
-	}
+	if (!by_leader)
+		drop_binaries(target, links);
 }
 
 void target_free(struct target *target, link_list *links)
 {
-	links_move(links, &target->links);
+	drop_binaries(target, links);
 	idmap_free(&target->seen);
-	VEC_FREE(&target->binaries);
 	free(target);
 }

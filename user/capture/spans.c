@@ -129,7 +129,7 @@ static int end_span(struct thread_spans *thread, uint8_t span, const struct even
 {
 	int err = 0;
 
-	for (bool found = !thread->open_count[span]; !found && !err;) {
+	for (bool found = !thread->open_count[span]; !found && !err && thread->stack.count;) {
 		uint8_t top = thread->stack.items[--thread->stack.count];
 		struct event end = { .time_ns = event->time_ns,
 				     .tid = event->tid,

@@ -194,7 +194,7 @@ static int plan_targets(struct trace_plan *plan, const struct settings *settings
 	plan->follow.mode = settings->all ? FOLLOW_MATCHES : FOLLOW_NOTHING;
 	if (argc) {
 		plan->follow.mode = FOLLOW_CHILDREN;
-		plan->follow.rank = rank_of(getpid());
+		plan->follow.rank = rank_own();
 		plan->launch = (struct launch_settings){
 			argv, settings->variables.items, settings->variables.count,
 			settings->adapters.count ? 0 : ADAPTERS_AUTOMATIC, false

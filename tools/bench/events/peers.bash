@@ -3,7 +3,7 @@
 
 BUILD=$(realpath "$BUILD")
 PROFTRACE=$(realpath "$PROFTRACE")
-EVENTS=$BUILD/bench/events
+export EVENTS=$BUILD/bench/events
 SESSION=proftrace-bench-$$
 PRINT_EVENTS='usdt:FILE:proftrace:task_begin { printf("%lu %lu %u %lu\n", nsecs, arg0, arg1, arg2); }
 usdt:FILE:proftrace:task_end { printf("%lu %lu\n", nsecs, arg0); }'
