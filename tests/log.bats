@@ -4,6 +4,8 @@
 load helpers
 
 OLD_LEGION_PROF=$PROFTRACE_CACHE/legion_prof-0.2506.0/bin/legion_prof
+# Its panics are expected here, and a backtrace takes long.
+export RUST_BACKTRACE=0
 EVERY_RECORD=$ROOT/tests/log/every-record.gz
 
 count() {
@@ -15,6 +17,7 @@ facts() {
 		tail -n 1 | jq -r "$2"
 }
 
+# bats test_tags=plain
 @test "check and legion_prof agree on a log that breaks each rule, and repair mends it" {
 	local file rule effect
 	need "$LEGION_PROF"
@@ -58,7 +61,7 @@ facts() {
 	numbers <ours | diff - theirs
 	assert_equal "$(jq -r 'select(.record == "TaskKind").name' ours)" $'say "hé"\n</script>'
 	assert_equal "$(jq -c 'select(.redop == 77) | [.stop, .index, .privilege]' ours)" '[null,-1,4]'
-	"$PROFTRACE" dump not-utf8.gz | jq -e 'select(.record == "TaskKind").name == "\\xff"'
+	assert_equal "$("$PROFTRACE" dump not-utf8.gz | jq -r 'select(.record == "TaskKind").name')" '\xff'
 }
 
 @test "logs that an earlier release wrote still open whole" {
@@ -106,6 +109,7 @@ facts() {
 	assert_equal "$(echo ./*.repaired.gz)" './*.repaired.gz'
 }
 
+# bats test_tags=plain
 @test "repair makes a log that opens from a cut at any place, and says what is missing" {
 	local file size cut
 	"$BUILD/tests/log/pieces" whole 1 ours.gz

@@ -145,7 +145,7 @@ static void rotate(uint64_t seed)
 {
 	const struct log_output_settings settings = { .force = true, .rotate_bytes = 16 << 10 };
 	struct log_trial trial = { seed, 40000, .flushed = check_newest_piece };
-	uint64_t task_ns = 0, until_ns = 0;
+	uint64_t task_ns = 0, wait_ns = 0, until_ns = 0;
 	const char *const *paths;
 	struct log_output *output;
 	struct tape whole, piece;
@@ -169,10 +169,12 @@ static void rotate(uint64_t seed)
 		assert_in_range(file_bytes(paths[i]), 1, 3 * settings.rotate_bytes);
 		until_ns = facts.stop_ns;
 		task_ns += time_in(&piece, LOG_TASK, 0, LOG_NONE);
+		wait_ns += time_in(&piece, LOG_TASK_WAIT, 0, LOG_NONE);
 		tape_free(&piece);
 	}
 	/* A tail gives an open task 1 ns more than the latest event, which may then be its end. */
 	assert_in_range(task_ns - time_in(&whole, LOG_TASK, 0, LOG_NONE), 0, count);
+	assert_in_range(wait_ns - time_in(&whole, LOG_TASK_WAIT, 0, LOG_NONE), 0, count);
 	log_output_free(output);
 	tape_free(&whole);
 }
