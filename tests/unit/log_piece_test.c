@@ -35,6 +35,21 @@ static uint64_t time_in(const struct tape *tape, enum log_type type, uint64_t fr
 	return total;
 }
 
+/* Of tasks that are not implicit. A task's waits come before the next task. */
+static uint64_t waiting_time(const struct tape *tape)
+{
+	const struct log_record *record;
+	bool counts = false;
+	uint64_t total = 0;
+
+	for (size_t i = 0; (record = tape_record(tape, i)); i++)
+		if (log_shape(record) == LOG_SHAPE_TASK)
+			counts = record->type == LOG_TASK;
+		else if (counts && record->type == LOG_TASK_WAIT)
+			total += record->task_wait.wait_end - record->task_wait.wait_start;
+	return total;
+}
+
 static uint64_t file_bytes(const char *path)
 {
 	struct stat status;
@@ -169,12 +184,12 @@ static void rotate(uint64_t seed)
 		assert_in_range(file_bytes(paths[i]), 1, 3 * settings.rotate_bytes);
 		until_ns = facts.stop_ns;
 		task_ns += time_in(&piece, LOG_TASK, 0, LOG_NONE);
-		wait_ns += time_in(&piece, LOG_TASK_WAIT, 0, LOG_NONE);
+		wait_ns += waiting_time(&piece);
 		tape_free(&piece);
 	}
 	/* A tail gives an open task 1 ns more than the latest event, which may then be its end. */
 	assert_in_range(task_ns - time_in(&whole, LOG_TASK, 0, LOG_NONE), 0, count);
-	assert_in_range(wait_ns - time_in(&whole, LOG_TASK_WAIT, 0, LOG_NONE), 0, count);
+	assert_in_range(wait_ns - waiting_time(&whole), 0, count);
 	log_output_free(output);
 	tape_free(&whole);
 }
