@@ -73,7 +73,7 @@ wait_until() {
 	local deadline=$((SECONDS + WAIT_SECONDS))
 	until "$@"; do
 		((SECONDS < deadline)) || fail "still false after $WAIT_SECONDS s: $*" || return
-		sleep 0.02
+		sleep "${POLL_SECONDS:-0.02}"
 	done
 }
 

@@ -13,6 +13,8 @@ cp "$(command -v busybox)" "$work/initrd/bin"
 
 {
 	declare -p PATH HOME "${!PROFTRACE@}" BUILD LEGION_PROF CI WAIT_SECONDS BATS_TEST_TIMEOUT 2>/dev/null || true
+	# A fork is slow here, so waiting tests must not look too often.
+	echo "export POLL_SECONDS=0.5"
 	printf 'cd %q && ' "$PWD"
 	printf '%q ' "$@"
 } >"$work/exchange/command"
