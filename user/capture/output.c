@@ -140,6 +140,8 @@ static int feed(struct output *output, const struct event *event)
 void output_events(void *context, const struct event *events, size_t count)
 {
 	struct output *output = context;
+	/* A log opens only once it has had a flush, and the tracer may be killed at any time. */
+	bool is_first = !output->model;
 
 	if (!output->model && !output->broken && !output->facts->unwanted) {
 		for (; count && !shows_something(events); count--)
@@ -151,7 +153,7 @@ void output_events(void *context, const struct event *events, size_t count)
 		return;
 	for (size_t i = 0; i < count && !output->broken; i++)
 		check(output, feed(output, &events[i]));
-	if (output->wants_save || log_output_sink(output->log)->wants_tail)
+	if (is_first || output->wants_save || log_output_sink(output->log)->wants_tail)
 		output_flush(output, events[count - 1].time_ns);
 }
 
