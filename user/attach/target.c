@@ -16,6 +16,7 @@ struct scan {
 	bool waiting;
 	uint64_t late_staged_ns; /* when a header's sites were attached, if that was late */
 	bool found_block;
+	bool was_denied;
 	uint64_t last_file, last_file_start;
 	int failure;
 };
@@ -120,6 +121,7 @@ static int open_if_new(struct scan *scan, const struct mapping *mapping)
 	fd = process_open_mapping(&target->process, mapping);
 	if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
 		scan->failure = fd == -ENOMEM ? fd : -EMFILE;
+	scan->was_denied |= fd == -EACCES || fd == -EPERM;
 	return fd;
 }
 
@@ -258,6 +260,9 @@ int target_check(struct target *target, struct target_rules *rules, bool waiting
 		target->needs_scan = false;
 		err = scan_mappings(&scan);
 	}
+	/* CAP_PERFMON shows the mappings of another user's process, but not their files. */
+	if (!err && scan.was_denied && !target->binaries.count)
+		err = -EACCES;
 	if (!target->needs_scan)
 		target->checked_ns = now_ns;
 	if (err == -ENOMEM || err == -EMFILE)
