@@ -74,7 +74,7 @@ PROFTRACE_API int proftrace_fire_quietly(uint32_t type, uint32_t cls, uint64_t a
 
 /* A probe has one site per source file, however often it is inlined. */
 #define PROFTRACE_DEFINE_PROBE(type, name, cls, parameters, arguments, count, tail, a, b, c, d, e) \
-	PROFTRACE_OUT_OF_LINE void proftrace_fire_##name parameters                                \
+	PROFTRACE_HAS_SITE PROFTRACE_OUT_OF_LINE void proftrace_fire_##name parameters             \
 	{                                                                                          \
 		const struct proftrace_call call = { type,                                         \
 						     cls,                                          \

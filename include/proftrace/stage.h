@@ -12,7 +12,7 @@ PROFTRACE_API uint64_t *proftrace_stage_at(struct proftrace_slot *slot, uint64_t
 }
 
 /* Hands over the whole current segment. The tracer skips what it has already seen. */
-PROFTRACE_OUT_OF_LINE void proftrace_hand_over(struct proftrace_slot *slot)
+PROFTRACE_HAS_SITE PROFTRACE_OUT_OF_LINE void proftrace_hand_over(struct proftrace_slot *slot)
 {
 	uint64_t head = PROFTRACE_ACQUIRE(slot->head);
 	uint64_t bytes = head % PROFTRACE_SEGMENT_BYTES;
@@ -70,8 +70,8 @@ PROFTRACE_API uint64_t proftrace_stage_time(uint32_t type, uint32_t cls)
 }
 
 /* For a thread with no slot. The BPF program gives the record its time and its number. */
-PROFTRACE_RARE void proftrace_hand_over_one(struct proftrace_call call,
-					    struct proftrace_payload payload)
+PROFTRACE_HAS_SITE PROFTRACE_RARE void proftrace_hand_over_one(struct proftrace_call call,
+							       struct proftrace_payload payload)
 {
 	uint64_t record[PROFTRACE_MAX_RECORD_WORDS];
 	uint32_t words = proftrace_record_words(&call, &payload);

@@ -16,6 +16,12 @@
 
 #define PROFTRACE_OUT_OF_LINE static __attribute__((noinline, unused))
 #define PROFTRACE_RARE static __attribute__((noinline, unused, cold))
+/* For a function with a site. gold fails to link if --gc-sections drops what a note points to. */
+#if __has_attribute(retain)
+#define PROFTRACE_HAS_SITE __attribute__((retain))
+#else
+#define PROFTRACE_HAS_SITE
+#endif
 /* One per ELF module: weak symbols would not merge under RTLD_LOCAL or -Bsymbolic anyway. */
 #define PROFTRACE_PER_MODULE __attribute__((weak, used, visibility("hidden")))
 #define PROFTRACE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
