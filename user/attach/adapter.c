@@ -68,8 +68,10 @@ static int preload(char *path)
 				 "the loader cannot preload %s, because of the colon in its path; "
 				 "move proftrace",
 				 path);
-	if (!strchr(path, ' '))
-		return append("LD_PRELOAD", path);
+	/* A program built with AddressSanitizer would refuse to start behind a preloaded library. */
+	err = append("ASAN_OPTIONS", "verify_asan_link_order=0");
+	if (err || !strchr(path, ' '))
+		return err ? err : append("LD_PRELOAD", path);
 	/* LD_PRELOAD is also split at spaces, but the search path is not. */
 	*slash = '\0';
 	err = append("LD_LIBRARY_PATH", path);
@@ -93,13 +95,12 @@ static bool is_wanted(const struct adapter *adapter, const path_list *files)
 	return linked;
 }
 
-/* See usdt_file: such a file can only be attached once it is loaded, so the command must wait. */
-static bool must_wait(const path_list *files)
+bool adapters_must_hold(const char *const *paths, size_t count)
 {
 	bool twice = false;
 
-	for (size_t i = 0; !twice && i < files->count; i++) {
-		int fd = open(files->items[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	for (size_t i = 0; !twice && i < count; i++) {
+		int fd = open(paths[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 		struct usdt_file file;
 
 		if (fd < 0)
@@ -139,7 +140,8 @@ int adapters_preload(unsigned int chosen, bool hold, const path_list *files)
 			err = DIAG_FAIL(ENOENT, "the %s adapter %s is missing or unreadable; %s",
 					adapter->name, path, adapter->remedy);
 	}
-	if (!err && (hold || must_wait(files)) && adapter_find("wait", path))
+	if (!err && (hold || adapters_must_hold((const char *const *)files->items, files->count)) &&
+	    adapter_find("wait", path))
 		err = preload(path);
 	return err;
 }

@@ -24,6 +24,8 @@ bool adapter_choose(const char *name, unsigned int *chosen);
  * expected. */
 bool adapter_find(const char *name, char path[PATH_MAX]);
 
+/* Whether one of these files can only be attached once it is loaded; see usdt_file. */
+bool adapters_must_hold(const char *const *paths, size_t count);
 /* Adds to LD_PRELOAD what a command made of these files needs. Reports a failure. */
 int adapters_preload(unsigned int chosen, bool hold, const path_list *files);
 

@@ -54,7 +54,10 @@ static int run_child(const struct launch_settings *settings, int channel, const 
 	if (err)
 		return cannot_run(settings->argv[0], -err);
 	command_list_files(path, &files);
-	err = adapters_preload(settings->adapters, settings->hold, &files);
+	err = adapters_preload(
+		settings->adapters,
+		settings->hold || adapters_must_hold(settings->binaries, settings->binary_count),
+		&files);
 	if (!err)
 		send_files(channel, &files);
 	path_list_free(&files);

@@ -18,6 +18,8 @@ struct launch_settings {
 	char **argv;
 	const char *const *variables; /* NAME=VALUE */
 	size_t variable_count;
+	const char *const *binaries; /* that the command may run or load later */
+	size_t binary_count;
 	unsigned int adapters;
 	bool hold; /* every program waits for the tracer as it starts, not only at our header's
 		      probes */

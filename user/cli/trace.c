@@ -195,10 +195,14 @@ static int plan_targets(struct trace_plan *plan, const struct settings *settings
 	if (argc) {
 		plan->follow.mode = FOLLOW_CHILDREN;
 		plan->follow.rank = rank_own();
-		plan->launch = (struct launch_settings){
-			argv, settings->variables.items, settings->variables.count,
-			settings->adapters.count ? 0 : ADAPTERS_AUTOMATIC, false
-		};
+		plan->launch =
+			(struct launch_settings){ argv,
+						  settings->variables.items,
+						  settings->variables.count,
+						  settings->binaries.items,
+						  settings->binaries.count,
+						  settings->adapters.count ? 0 : ADAPTERS_AUTOMATIC,
+						  false };
 	}
 	return take_words(&settings->adapters, take_adapter, plan);
 }

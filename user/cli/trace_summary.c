@@ -86,6 +86,10 @@ static void print_no_log(const struct trace_plan *plan, bool found_probes)
 			 "reaches them";
 	else if (plan->follow.mode == FOLLOW_MATCHES)
 		remedy = "check the filters, and name a short-lived program with --binary";
+	else if (plan->launch.argv)
+		remedy = "build the program with proftrace.h, pass --adapter realm,openmp, or use "
+			 "--binary to name a file with plain sys/sdt.h probes that the command "
+			 "runs or loads";
 	diag_warn("no probe fired, so no log was written; %s", remedy);
 }
 
