@@ -227,6 +227,8 @@ static TASK(copies)
 
 	CopyIndirection<1>::Unstructured<1> gather(index, { all }, { from }, 0);
 
+	/* The constructor leaves it unset. */
+	gather.next_indirection = nullptr;
 	Space(Rect<1>(0, 6))
 		.copy({ CopySrcDstField().set_indirect(0, 0, sizeof(int)) }, field(to), { &gather },
 		      no_requests)
