@@ -255,12 +255,12 @@ has_lost() {
 	done
 }
 
-# How many of the triggered events are inputs of a merge. It leaves the log's records in `dump`.
+# How many of the triggered events are inputs of a merge. It leaves the log's records in `dumped`.
 merged_inputs() {
-	"$PROFTRACE" dump prof_0.gz >dump
+	"$PROFTRACE" dump prof_0.gz >dumped
 	awk -F '[:,}]' '/"EventTriggerInfo"/ { triggered[$4] }
 		/"EventMergerInfo"/ { for (i = 10; i <= 16; i += 2) if ($i in triggered) { delete triggered[$i]; count++ } }
-		END { print count + 0 }' dump
+		END { print count + 0 }' dumped
 }
 
 @test "merges of 33 and 1,000 events keep every input" {
@@ -270,7 +270,7 @@ merged_inputs() {
 				task_create 5001 1 5000 task_begin 5001 1 0 task_end 5001
 			assert_exact
 			assert_equal "$(merged_inputs)" $count
-			assert_equal "$(grep -c incomplete dump)" 0
+			assert_equal "$(grep -c incomplete dumped)" 0
 			judge prof_0.gz
 		done
 	done
@@ -281,7 +281,7 @@ merged_inputs() {
 		traces 0 --force --ring-size 32M -- "$subject" triggers 1 70000 event_merge 80000 1..70000 70000
 		assert_exact
 		assert_equal "$(merged_inputs)" 65536
-		grep -q incomplete dump
+		grep -q incomplete dumped
 		"$PROFTRACE" check prof_0.gz
 	done
 }

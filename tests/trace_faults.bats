@@ -11,18 +11,19 @@ load tracing/helpers
 	survives_cycles 5 "$GUARDED"
 }
 
-@test "a stopped tracer holds up neither the target nor a process that it launched" {
-	start_tracer -- sh -c 'until [ -e begin.go ]; do sleep 0.01; done; exec "$1" tasks 10 a pause ready exit 6' sh "$STAGED" >out
+@test "processes do not wait for ever for a stopped tracer, which then says that it missed them" {
+	start_tracer -- sh -c 'until [ -e begin.go ]; do sleep 0.01; done
+		"$1" tasks 5 gone & "$1" tasks 10 missed pause ready tasks 1 seen; exit 6' sh "$STAGED" >out
 	freeze "$TRACER"
 	release begin
 	reached ready
-	release ready
-	wait_for_line out '^fired 20$'
+	wait_for_line out '^fired 10$'
 	kill -CONT "$TRACER"
+	wait_until has_attached_to "$STAGED"
+	release ready
 	finish "$TRACER" 6
-	# It came too late to attach, and must not pass that off as an idle program.
-	read_totals
-	((FIRED == 20)) || assert_said 'missed|no probe fired'
+	assert_equal "$(kinds) $(fact 'start_missed_ns > 0')" "seen=1 true"
+	assert_said "warning: process [0-9]+ gave up waiting for the tracer"
 }
 
 @test "a target that is stopped can be attached to and detached from" {
@@ -60,10 +61,14 @@ nobody_writes() {
 	done
 }
 
+has_begun_log() {
+	[[ $(fact written 2>/dev/null) -gt 0 ]]
+}
+
 @test "a launched command outlives a killed tracer, and its later processes do not wait" {
 	start_tracer -- sh -c '"$1" work ready 100 a; "$1" tasks 1 b semaphores' sh "$STAGED" >out
 	reached ready
-	wait_until test -s prof_0.gz
+	wait_until has_begun_log
 	kill -KILL "$TRACER"
 	finish "$TRACER" 137
 	release ready
@@ -144,6 +149,6 @@ nobody_writes() {
 	release values
 	wait_until has_written 2102
 	stop_tracer
-	assert_values
+	assert_values 2
 	judge prof_0.gz
 }

@@ -136,6 +136,15 @@ caf\\xe9
 	done
 }
 
+@test "a late attach says so when the catalog had no room for every name" {
+	start_paused "$STAGED" kinds 10000 "$(printf 'x%.0s' {1..255})" pause ready task_begin 1 1 0 task_end 1
+	start_tracer -p "$PID"
+	release ready
+	finish "$TRACER"
+	assert_equal "$(kinds)" "kind 1=1"
+	assert_said 'warning: .*names'
+}
+
 @test "a target that scribbles over its block is exact or flagged, and harms neither side" {
 	survives_scribbles 1 8
 	judge_partial prof_0.gz

@@ -78,9 +78,22 @@ script_is_exact() {
 	judge prof_0.gz
 }
 
+@test "a brief program in a cleared environment is exact when --binary names it" {
+	traces 0 --binary "$STAGED" -- env -i "$STAGED" tasks 10 a
+	assert_exact 20
+}
+
+@test "more threads at once than a block has slots are all traced" {
+	traces 0 --quiet -- "$STAGED" crowd 2100 a
+	assert_exact 4200
+	assert_equal "$(kinds)" a=2100
+	"$PROFTRACE" check prof_0.gz
+}
+
 @test "a hundred brief processes each get an exact log" {
 	traces 0 --quiet -- sh -c 'for i in $(seq 100); do "$1" tasks 3 a; done' sh "$STAGED"
 	assert_exact 600
+	refute_said missed
 	assert_equal "$(report '.tasks[0].count' prof_99.gz) $(find . -name 'prof_*.gz' | wc -l)" "3 100"
 }
 
@@ -110,12 +123,6 @@ script_is_exact() {
 		assert_equal "$(fact 'start_missed_ns > 0')" true
 		judge_partial prof_0.gz
 	done
-}
-
-# The tracer opens a file, attaches to it, and only then looks at signals again.
-has_attached_to() {
-	[[ -n $(find "/proc/$TRACER/fd" -lname "$1" 2>/dev/null) ]] && kill -USR1 "$TRACER" &&
-		wait_until grep -q '^ShdPnd:\s0*$' "/proc/$TRACER/status"
 }
 
 @test "--wait attaches to a process that has no probes yet" {

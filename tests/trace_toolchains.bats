@@ -24,7 +24,7 @@ load tracing/helpers
 	for linker in lld mold; do
 		values_are_exact cc -DPLAIN_SDT -D_SDT_HAS_SEMAPHORES -O1 -fuse-ld=$linker
 		traces 0 --force --binary values -- sh -c ./values
-		assert_values
+		assert_values 2
 	done
 }
 
@@ -46,4 +46,15 @@ load tracing/helpers
 	strip -o stripped "$PROGRAMS/operands"
 	traces 125 -- ./stripped forms
 	assert_refused "cannot read argument '8@words\(%rip\)'" STAP_SDT_ARG_CONSTRAINT
+}
+
+@test "a file with more than 16 MiB of notes is refused under a memory cap, and still runs" {
+	truncate -s 17M notes
+	objcopy --update-section .note.stapsdt=notes "$DIRECT" huge
+	ulimit -v 300000
+	traces 1 list huge
+	assert_refused 'more than 16 MiB of notes' fewer
+	traces 0 -- ./huge tasks 1 a
+	assert_said 'warning: .*huge is not searched for probes'
+	assert_equal "$(<out)" "fired 2"
 }

@@ -153,6 +153,12 @@ judge_each_log() {
 	for log in prof_*.gz; do judge "$log" || return; done
 }
 
+# The tracer opens a file, attaches to it, and only then looks at signals again.
+has_attached_to() {
+	[[ -n $(find "/proc/$TRACER/fd" -lname "$1" 2>/dev/null) ]] && kill -USR1 "$TRACER" &&
+		wait_until grep -q '^ShdPnd:\s0*$' "/proc/$TRACER/status"
+}
+
 is_stopped() {
 	! grep -h '^State:' /proc/"$1"/task/*/status | grep -qv stopped
 }
@@ -209,9 +215,9 @@ build_values() {
 		"$compiler" "$@" -w -I"$ROOT/include" -pthread "$output.o" -x $language "$SOURCES/values.c" -o "$output"
 }
 
-# The log has the values that the program printed, and no others.
+# assert_values OTHER_EVENTS: the log has the values that the program printed, and no others.
 assert_values() {
-	assert_exact $((2 * $(wc -l <out) + ${1:-2})) &&
+	assert_exact $((2 * $(wc -l <out) + $1)) &&
 		diff out <("$PROFTRACE" dump prof_0.gz | sed -En 's/.*"index_space":([0-9]+).*/\1/p')
 }
 
@@ -219,11 +225,11 @@ assert_values() {
 values_are_exact() {
 	echo "values.c with $*"
 	build_values values "$@" || return
-	traces 0 --force --quiet -- ./values && assert_equal "$(wc -l <out)" 300 && assert_values || return
+	traces 0 --force --quiet -- ./values && assert_equal "$(wc -l <out)" 300 && assert_values 2 || return
 	rm -f values.go
 	start ./values values.go >out 2>values.reached
 	reached values && start_tracer --force --quiet -p "$PID" && release values && finish "$TRACER" &&
-		assert_values && "$PROFTRACE" check prof_0.gz
+		assert_values 2 && "$PROFTRACE" check prof_0.gz
 }
 
 # survives_cycles COUNT SUBJECT: attaches and detaches while two threads fire. Some tracers are killed.

@@ -181,6 +181,36 @@ static void brief_threads(char **words)
 	}
 }
 
+static pthread_barrier_t crowded;
+
+static void *one_task_in_crowd(void *kind)
+{
+	one_task(kind);
+	pthread_barrier_wait(&crowded);
+	return NULL;
+}
+
+static void crowd(char **words)
+{
+	uint32_t kind = kind_named(words[1]);
+	pthread_attr_t small;
+	pthread_t thread;
+
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, 1 << 18);
+	pthread_barrier_init(&crowded, NULL, U(0) + 1);
+	for (uint64_t left = Q(0); left; left--)
+		require(!pthread_create(&thread, &small, one_task_in_crowd, &kind),
+			"pthread_create");
+	pthread_barrier_wait(&crowded);
+}
+
+static void kinds(char **words)
+{
+	for (uint32_t kind = U(0); kind; kind--)
+		proftrace_task_kind(kind, words[1]);
+}
+
 static void wait_at(const char *point, uint64_t tasks_per_ms, uint32_t kind)
 {
 	char path[256];
@@ -325,6 +355,8 @@ static const struct command {
 	{ "paced", 3, paced },		       /* MILLISECONDS TASKS_IN_EACH KIND */
 	{ "triggers", 2, triggers },	       /* FIRST LAST */
 	{ "brief_threads", 2, brief_threads }, /* COUNT KIND: one task in each */
+	{ "crowd", 2, crowd },		       /* COUNT KIND: the same, but all at once */
+	{ "kinds", 2, kinds },		       /* COUNT NAME */
 	{ "pause", 1, pause_at },	       /* POINT: makes POINT.reached, waits for POINT.go */
 	{ "work", 3, work_at },		       /* POINT TASKS_PER_MS KIND: a busy pause */
 	{ "sleep", 1, sleep_ms },	       /* MILLISECONDS */
