@@ -138,7 +138,7 @@ has_begun_log() {
 # bats test_tags=plain
 @test "2,100 sites are traced under ulimit -n 256" {
 	[[ $("$PROFTRACE" doctor) == *"ok      one link for many sites"* ]] || skip "this kernel takes a descriptor for each site"
-	build_values values cc -DPLAIN_SDT -DTHOUSANDS
+	build_values bfd cc -DPLAIN_SDT -DTHOUSANDS
 	start ./values values.go never >out 2>values.reached
 	subject=$PID
 	reached values

@@ -7,22 +7,22 @@ load tracing/helpers
 
 @test "our header at 300 sites: each linker, both compilers, C and C++" {
 	need gcc g++ clang clang++ ld.gold ld.lld ld.mold
-	values_are_exact gcc -O0 -fuse-ld=bfd -static -s
-	values_are_exact g++ -O1 -fuse-ld=gold -no-pie -ffunction-sections -Wl,--gc-sections
-	values_are_exact clang -O1 -fuse-ld=lld -flto -ffunction-sections -Wl,--gc-sections
-	values_are_exact clang++ -O0 -fuse-ld=mold
+	values_are_exact bfd gcc -O0 -static -s
+	values_are_exact gold g++ -O1 -no-pie -ffunction-sections -Wl,--gc-sections
+	values_are_exact lld clang -O1 -flto -ffunction-sections -Wl,--gc-sections
+	values_are_exact mold clang++ -O0
 }
 
 @test "plain sys/sdt.h at 300 sites, with the operands that each compiler chooses" {
 	need gcc clang++ ld.gold
-	values_are_exact gcc -DPLAIN_SDT -O2 -fuse-ld=bfd -flto -ffunction-sections -Wl,--gc-sections
-	values_are_exact clang++ -DPLAIN_SDT -O2 -fuse-ld=gold -fno-pie -no-pie -ffunction-sections -Wl,--gc-sections
+	values_are_exact bfd gcc -DPLAIN_SDT -O2 -flto -ffunction-sections -Wl,--gc-sections
+	values_are_exact gold clang++ -DPLAIN_SDT -O2 -fno-pie -no-pie -ffunction-sections -Wl,--gc-sections
 }
 
 @test "plain sys/sdt.h with semaphores under lld and mold, which map their page twice" {
 	need ld.lld ld.mold
 	for linker in lld mold; do
-		values_are_exact cc -DPLAIN_SDT -D_SDT_HAS_SEMAPHORES -O1 -fuse-ld=$linker
+		values_are_exact $linker cc -DPLAIN_SDT -D_SDT_HAS_SEMAPHORES -O1
 		traces 0 --force --binary values -- sh -c ./values
 		assert_values 2
 	done

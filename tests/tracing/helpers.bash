@@ -155,7 +155,7 @@ judge_each_log() {
 
 # The tracer opens a file, attaches to it, and only then looks at signals again.
 has_attached_to() {
-	[[ -n $(find "/proc/$TRACER/fd" -lname "$1" 2>/dev/null) ]] && kill -USR1 "$TRACER" &&
+	[[ -n $(find "/proc/$TRACER/fd" -lname "$1" 2>/dev/null) ]] && kill -CHLD "$TRACER" &&
 		wait_until grep -q '^ShdPnd:\s0*$' "/proc/$TRACER/status"
 }
 
@@ -204,15 +204,19 @@ script_every_probe() {
 	)
 }
 
-# build_values OUTPUT COMPILER FLAG...: values.c, as C++ if that is the compiler's language.
+# build_values LINKER COMPILER FLAG...: makes ./values, as C++ if that is the compiler's language.
 build_values() {
-	local output=$1 compiler=$2 language=c
-	shift 2
-	[[ $compiler != *++ ]] || language=c++
+	local linker=$1 language=c objects
+	shift
+	[[ $1 != *++ ]] || language=c++
 	# gold refuses to link a sys/sdt.h point in a function that it drops.
-	[[ $* != *gold* || $* != *PLAIN_SDT* ]] || set -- "$@" -DNO_DEAD_CODE
-	"$compiler" "$@" -w -I"$ROOT/include" -x $language -DSECOND_HALF -c "$SOURCES/values.c" -o "$output.o" &&
-		"$compiler" "$@" -w -I"$ROOT/include" -pthread "$output.o" -x $language "$SOURCES/values.c" -o "$output"
+	[[ "$linker $*" != gold*--gc-sections* || $* != *PLAIN_SDT* ]] || set -- "$@" -DNO_DEAD_CODE
+	objects=$BATS_TEST_TMPDIR/$(cksum <<<"$*" | tr -d ' ')
+	if [[ ! -e $objects.2.o ]]; then
+		"$@" -w -I"$ROOT/include" -x $language -c "$SOURCES/values.c" -o "$objects.1.o" &&
+			"$@" -w -I"$ROOT/include" -x $language -c "$SOURCES/values.c" -o "$objects.2.o" -DSECOND_HALF || return
+	fi
+	"$@" -w -fuse-ld="$linker" -pthread "$objects".[12].o -o values
 }
 
 # assert_values OTHER_EVENTS: the log has the values that the program printed, and no others.
@@ -221,10 +225,10 @@ assert_values() {
 		diff out <("$PROFTRACE" dump prof_0.gz | sed -En 's/.*"index_space":([0-9]+).*/\1/p')
 }
 
-# values_are_exact COMPILER FLAG...: both when it is launched and when it is attached to.
+# values_are_exact LINKER COMPILER FLAG...: both when it is launched and when it is attached to.
 values_are_exact() {
 	echo "values.c with $*"
-	build_values values "$@" || return
+	build_values "$@" || return
 	traces 0 --force --quiet -- ./values && assert_equal "$(wc -l <out)" 300 && assert_values 2 || return
 	rm -f values.go
 	start ./values values.go >out 2>values.reached
