@@ -28,6 +28,19 @@ load tracing/helpers
 	done
 }
 
+@test "such a program's forks are exact, and its exec of itself gets a remedy that works" {
+	need ld.lld
+	guarded=(cc -DPLAIN_SDT -D_SDT_HAS_SEMAPHORES -fuse-ld=lld)
+	build_subject app "${guarded[@]}"
+	traces 0 -- ./app tasks 10 parent fork tasks 5 child end
+	assert_exact 30
+	traces 0 --force -- ./app tasks 10 first exec ./app tasks 5 again
+	assert_said 'warning: .*runs .*app again.*-Wl,-z,separate-loadable-segments'
+	build_subject app "${guarded[@]}" -Wl,-z,separate-loadable-segments
+	traces 0 --force -- ./app tasks 10 first exec ./app tasks 5 again
+	assert_exact 30
+}
+
 @test "every form of operand is decoded" {
 	[[ $(uname -m) == x86_64 ]] || skip "these operands are x86-64's"
 	traces 0 -- "$PROGRAMS/operands" forms
