@@ -36,6 +36,8 @@ load tracing/helpers
 	assert_exact 30
 	traces 0 --force -- ./app tasks 10 first exec ./app tasks 5 again
 	assert_said 'warning: .*runs .*app again.*-Wl,-z,separate-loadable-segments'
+	PROFTRACE_ATTACH=perf traces 0 --force --measure effects --binary app -- sh -c './app; ./app'
+	assert_said 'warning: .*runs .*app again'
 	build_subject app "${guarded[@]}" -Wl,-z,separate-loadable-segments
 	traces 0 --force -- ./app tasks 10 first exec ./app tasks 5 again
 	assert_exact 30
