@@ -12,9 +12,9 @@ cp -r "$kernel/modules" "$work/initrd"
 cp "$(command -v busybox)" "$work/initrd/bin"
 
 {
-	declare -p PATH HOME "${!PROFTRACE@}" BUILD LEGION_PROF CI WAIT_SECONDS BATS_TEST_TIMEOUT 2>/dev/null || true
-	# A fork is slow here, so waiting tests must not look too often.
-	echo "export POLL_SECONDS=0.5"
+	declare -p HOME "${!PROFTRACE@}" BUILD LEGION_PROF CI WAIT_SECONDS BATS_TEST_TIMEOUT 2>/dev/null || true
+	# Forks and searches for files are slow here.
+	echo "export POLL_SECONDS=0.5 PATH=/usr/sbin:/usr/bin"
 	printf 'cd %q && ' "$PWD"
 	printf '%q ' "$@"
 } >"$work/exchange/command"
@@ -54,7 +54,7 @@ END
 
 qemu-system-x86_64 -accel tcg -cpu max,-la57 -smp 2 -m 3G -nodefaults -display none -no-reboot \
 	-kernel "$kernel/vmlinuz" -initrd "$work/initrd.cpio" -serial "file:$work/console" \
-	-append 'console=ttyS0 panic=-1 quiet mitigations=off' \
+	-append 'console=ttyS0 panic=-1 quiet mitigations=off no_timer_check' \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
 	-virtfs "local,path=$work/exchange,mount_tag=exchange,security_model=none" </dev/null &
 qemu=$!
