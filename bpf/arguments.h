@@ -54,13 +54,9 @@ __noinline int read_argument(struct pt_regs *context, const struct site_argument
 	value = argument->offset + read_register(context, argument->base);
 	if (argument->index != REGISTER_NONE)
 		value += read_register(context, argument->index) << (argument->scale & 3);
-#ifndef __TARGET_ARCH_arm64
-	if (argument->per_thread) {
-		struct task_struct *task = current_task();
-
-		value += BPF_CORE_READ(task, thread.fsbase);
-	}
-#endif
+	if (argument->per_thread)
+		value += READ_FIELD(__u64, FIELD_AT(current_task(), task_struct_thread),
+				    thread_struct_fsbase);
 	if (argument->in_memory) {
 		__u32 bytes = ((argument->bytes - 1) & 7) + 1;
 		const void *address = (const void *)value;

@@ -88,11 +88,12 @@ static long send_list_part(__u32 index, struct direct_call *call)
 {
 	void *ring = this_cpu_ring();
 	__u64 address = call->tail + index * PART_BYTES;
-	struct item *item =
-		ring ? item_reserve(ring, ITEM_DIRECT, call->process, call->tid, 16 + PART_BYTES) :
-		       NULL;
+	struct item *item;
 	__u64 *record;
 
+	fault_in(address, PART_BYTES);
+	item = ring ? item_reserve(ring, ITEM_DIRECT, call->process, call->tid, 16 + PART_BYTES) :
+		      NULL;
 	if (!item)
 		return 1;
 	record = (__u64 *)(item + 1);
@@ -117,11 +118,7 @@ static __noinline bool send_list(void *ring, struct direct_call *call)
 	__u64 bytes = 8 * (length - parts * PROFTRACE_LIST_PART_WORDS);
 	struct item *item;
 	__u64 *record;
-	char byte;
 
-	for (__u64 at = 0; at < 8ULL * PROFTRACE_MAX_LIST_LENGTH && at < parts * PART_BYTES;
-	     at += 4096)
-		bpf_copy_from_user(&byte, 1, (const void *)(call->tail + at));
 	if (bytes)
 		fault_in(last, bytes);
 	bpf_loop(parts, send_list_part, call, 0);

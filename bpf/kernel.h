@@ -1,79 +1,15 @@
-/* The few kernel types that we read. libbpf finds each field in the running kernel's BTF. */
+/* The settings, and reading the kernel's own structures at the offsets that they give. */
 #ifndef BPF_KERNEL_H
 #define BPF_KERNEL_H
 
 #include <linux/bpf.h>
 #include <stdbool.h>
 
-#include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
-#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+#include "shared.h"
 
-struct ns_common {
-	unsigned int inum;
-};
-
-struct pid_namespace {
-	struct ns_common ns;
-};
-
-struct upid {
-	int nr;
-	struct pid_namespace *ns;
-};
-
-struct pid {
-	unsigned int level;
-	struct upid numbers[1];
-};
-
-typedef struct {
-	int counter;
-} atomic_t;
-
-struct signal_struct {
-	atomic_t live;
-	int group_exit_code;
-};
-
-struct kernfs_node {
-	__u64 id;
-};
-
-struct cgroup_subsys_state {
-	struct cgroup_subsys_state *parent;
-	struct cgroup *cgroup;
-};
-
-struct cgroup {
-	struct cgroup_subsys_state self;
-	struct kernfs_node *kn;
-};
-
-struct css_set {
-	struct cgroup *dfl_cgrp;
-};
-
-struct mm_struct;
-
-struct thread_struct {
-	unsigned long fsbase;
-};
-
-struct task_struct {
-	struct thread_struct thread;
-	int pid, tgid;
-	int exit_code;
-	struct mm_struct *mm;
-	struct task_struct *group_leader;
-	struct pid *thread_pid;
-	struct signal_struct *signal;
-	struct css_set *cgroups;
-	char comm[16];
-};
-
-#pragma clang attribute pop
+const volatile struct bpf_settings settings SEC(".rodata.settings") = { 0 };
 
 /* The context of a uprobe. Only its leading words, the registers, are read. */
 #ifdef __TARGET_ARCH_arm64
@@ -86,51 +22,74 @@ struct pt_regs {
 	__u64 words[CONTEXT_WORDS];
 };
 
-#define MAX_NAMESPACE_DEPTH 32
+#define MAX_NESTING 32
 
-static __always_inline struct task_struct *current_task(void)
+/* `field` is a member of kernel_layout, such as task_struct_tgid. */
+#define FIELD_AT(object, field) ((const char *)(object) + settings.layout.field)
+#define READ_FIELD(type, object, field)                                                            \
+	({                                                                                         \
+		type field_value = 0;                                                              \
+		bpf_probe_read_kernel(&field_value, sizeof(field_value), FIELD_AT(object, field)); \
+		field_value;                                                                       \
+	})
+#define READ_INT(object, field) READ_FIELD(__u32, object, field)
+#define READ_POINTER(object, field) READ_FIELD(const void *, object, field)
+
+static __always_inline const void *current_task(void)
 {
-	return (struct task_struct *)bpf_get_current_task();
+	return (const void *)bpf_get_current_task();
 }
 
-static __always_inline struct upid *pid_at_level(struct pid *pid, __u64 level)
+static __always_inline void read_process_name(char name[16], const void *task)
 {
-	return (struct upid *)((char *)pid + bpf_core_field_offset(struct pid, numbers) +
-			       level * bpf_core_type_size(struct upid));
+	bpf_probe_read_kernel_str(
+		name, 16, FIELD_AT(READ_POINTER(task, task_struct_group_leader), task_struct_comm));
+}
+
+static __always_inline const void *pid_at_level(const void *pid, __u64 level)
+{
+	return FIELD_AT(pid, pid_numbers) + level * settings.layout.upid_bytes;
 }
 
 /* The id that the thread knows itself by. */
-static __always_inline __u32 own_tid(struct task_struct *task)
+static __always_inline __u32 own_tid(const void *task)
 {
-	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	struct upid *number = pid_at_level(pid, BPF_CORE_READ(pid, level));
+	const void *pid = READ_POINTER(task, task_struct_thread_pid);
 
-	return BPF_CORE_READ(number, nr);
+	return READ_INT(pid_at_level(pid, READ_INT(pid, pid_level)), upid_nr);
 }
 
-/* The task's PID in a namespace, or 0 if it has none there. */
-static __always_inline __u32 pid_in_namespace(struct task_struct *task, __u64 namespace)
+/* The task's PID in the tracer's namespace, which is not the initial one; 0 if it has none. */
+static __noinline __u32 pid_in_namespace(__u64 task)
 {
-	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
-	__u32 levels = BPF_CORE_READ(pid, level);
+	const void *leader = READ_POINTER(task, task_struct_group_leader);
+	const void *pid = READ_POINTER(leader, task_struct_thread_pid);
+	__u32 levels = READ_INT(pid, pid_level);
 
-	for (__u32 level = 0; level <= levels && level < MAX_NAMESPACE_DEPTH; level++) {
-		struct upid *number = pid_at_level(pid, level);
+	for (__u32 level = 0; level <= levels && level < MAX_NESTING; level++) {
+		const void *number = pid_at_level(pid, level);
+		const void *namespace = READ_POINTER(number, upid_ns);
 
-		if (BPF_CORE_READ(number, ns, ns.inum) == namespace)
-			return BPF_CORE_READ(number, nr);
+		if (READ_INT(FIELD_AT(namespace, pid_namespace_ns), ns_common_inum) ==
+		    settings.pid_namespace)
+			return READ_INT(number, upid_nr);
 	}
 	return 0;
 }
 
-static __always_inline bool task_in_cgroup(struct task_struct *task, __u64 id)
+static __always_inline bool task_in_cgroup(const void *task, __u64 id)
 {
-	struct cgroup *group = BPF_CORE_READ(task, cgroups, dfl_cgrp);
+	const void *set = READ_POINTER(task, task_struct_cgroups);
+	const void *group = READ_POINTER(set, css_set_dfl_cgrp);
 
-	for (int depth = 0; group && depth < 32; depth++) {
-		if (BPF_CORE_READ(group, kn, id) == id)
+	for (int depth = 0; group && depth < MAX_NESTING; depth++) {
+		const void *node = READ_POINTER(group, cgroup_kn);
+		const void *parent;
+
+		if (READ_FIELD(__u64, node, kernfs_node_id) == id)
 			return true;
-		group = BPF_CORE_READ(group, self.parent, cgroup);
+		parent = READ_POINTER(FIELD_AT(group, cgroup_self), cgroup_subsys_state_parent);
+		group = READ_POINTER(parent, cgroup_subsys_state_cgroup);
 	}
 	return false;
 }

@@ -31,13 +31,13 @@ struct {
 static __always_inline __u32 current_pid(void)
 {
 	if (settings.pid_namespace)
-		return pid_in_namespace(current_task(), settings.pid_namespace);
+		return pid_in_namespace(bpf_get_current_task());
 	return bpf_get_current_pid_tgid() >> 32;
 }
 
 static __always_inline bool current_matches(void)
 {
-	struct task_struct *task = current_task();
+	const void *task = current_task();
 	__u64 comm[2] = { 0, 0 };
 
 	if (settings.uid != ANY_USER && (__u32)bpf_get_current_uid_gid() != settings.uid)
@@ -45,7 +45,7 @@ static __always_inline bool current_matches(void)
 	if (settings.comm[0]) {
 		const volatile __u64 *wanted = (const volatile __u64 *)settings.comm;
 
-		BPF_CORE_READ_STR_INTO(&comm, task, group_leader, comm);
+		read_process_name((char *)comm, task);
 		if (comm[0] != wanted[0] || comm[1] != wanted[1])
 			return false;
 	}
@@ -140,13 +140,13 @@ static __always_inline void end_process(__u32 pid, int status)
 SEC("raw_tp/sched_process_fork")
 int on_fork(struct bpf_raw_tracepoint_args *context)
 {
-	struct task_struct *child = (struct task_struct *)context->args[1];
-	__u32 pid = BPF_CORE_READ(child, tgid);
+	const void *child = (const void *)context->args[1];
+	__u32 pid = READ_INT(child, task_struct_tgid);
 
-	if (settings.follow != FOLLOW_CHILDREN || pid != (__u32)BPF_CORE_READ(child, pid) ||
+	if (settings.follow != FOLLOW_CHILDREN || pid != READ_INT(child, task_struct_pid) ||
 	    !known_process(current_pid()))
 		return 0;
-	add_process(settings.pid_namespace ? pid_in_namespace(child, settings.pid_namespace) : pid);
+	add_process(settings.pid_namespace ? pid_in_namespace(context->args[1]) : pid);
 	return 0;
 }
 
@@ -175,14 +175,15 @@ int on_exec(struct bpf_raw_tracepoint_args *context)
 SEC("raw_tp/sched_process_exit")
 int on_exit(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
 {
-	struct task_struct *task = current_task();
+	const void *task = current_task();
+	const void *signal = READ_POINTER(task, task_struct_signal);
 	int status;
 
 	end_direct_thread();
-	if (BPF_CORE_READ(task, signal, live.counter))
+	if (READ_INT(signal, signal_struct_live))
 		return 0;
-	status = BPF_CORE_READ(task, signal, group_exit_code);
-	end_process(current_pid(), status ? status : BPF_CORE_READ(task, exit_code));
+	status = READ_INT(signal, signal_struct_group_exit_code);
+	end_process(current_pid(), status ? status : (int)READ_INT(task, task_struct_exit_code));
 	return 0;
 }
 

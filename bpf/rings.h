@@ -1,11 +1,10 @@
-/* The settings, and the rings through which everything leaves the kernel. */
+/* The rings through which everything leaves the kernel. */
 #ifndef BPF_RINGS_H
 #define BPF_RINGS_H
 
 #include "kernel.h"
 #include "shared.h"
 
-const volatile struct bpf_settings settings SEC(".rodata.settings") = { 0 };
 struct bpf_failures failures SEC(".data.failures") = { 0 };
 
 /* Atomic: these are shared, and even on one CPU another traced thread can preempt us. */
@@ -80,7 +79,7 @@ static __always_inline void notify(__u32 kind, __u64 process, int status)
 		return;
 	}
 	*notice = (struct notice){ process, now_ns(), kind, status, "" };
-	BPF_CORE_READ_STR_INTO(&notice->comm, current_task(), group_leader, comm);
+	read_process_name(notice->comm, current_task());
 	bpf_ringbuf_submit(notice, 0);
 }
 

@@ -31,6 +31,27 @@ enum follow_mode {
 #define MEASURE_SCHED (1U << PROFTRACE_MAX_CLASSES)
 #define MEASURE_STACKS (2U << PROFTRACE_MAX_CLASSES)
 
+/* X(structure, member, whether every kernel has it) */
+#define KERNEL_FIELDS(X)                                                                           \
+	X(task_struct, pid, 1)                                                                     \
+	X(task_struct, tgid, 1) X(task_struct, exit_code, 1) X(task_struct, mm, 1) X(              \
+		task_struct, group_leader,                                                         \
+		1) X(task_struct, thread_pid, 1) X(task_struct, signal, 1) X(task_struct, comm, 1) \
+		X(task_struct, thread, 1) X(task_struct, cgroups, 0) X(thread_struct, fsbase, 0)   \
+			X(signal_struct, live, 1) X(signal_struct, group_exit_code, 1)             \
+				X(pid, level, 1) X(pid, numbers, 1) X(upid, nr, 1) X(upid, ns, 1)  \
+					X(pid_namespace, ns, 1) X(ns_common, inum, 1) X(           \
+						css_set, dfl_cgrp, 0) X(cgroup, self, 0)           \
+						X(cgroup, kn, 0) X(cgroup_subsys_state, parent, 0) \
+							X(cgroup_subsys_state, cgroup, 0)          \
+								X(kernfs_node, id, 0)
+
+#define KERNEL_FIELD_OFFSET(structure, member, needed) uint32_t structure##_##member;
+struct kernel_layout {
+	KERNEL_FIELDS(KERNEL_FIELD_OFFSET)
+	uint32_t upid_bytes;
+};
+
 /* Fixed before the programs load, so that the verifier drops what is not needed. */
 struct bpf_settings {
 	uint64_t pid_namespace;	 /* the tracer's; 0 for the initial one */
@@ -42,6 +63,7 @@ struct bpf_settings {
 	uint32_t uid;
 	uint32_t has_spans;
 	char comm[16]; /* or empty */
+	struct kernel_layout layout;
 };
 
 /* Counts of what did not fit. */

@@ -5,6 +5,9 @@
 #include "processes.h"
 
 #define TASK_DEAD 0x80
+/* The tracepoint's arguments are typed, so the verifier lets them be read without a call. */
+#define TGID_OF(task) (*(const __u32 *)FIELD_AT(task, task_struct_tgid))
+#define IS_USER(task) (*(const void *const *)FIELD_AT(task, task_struct_mm) != NULL)
 
 struct absence {
 	struct off_cpu off_cpu;
@@ -37,7 +40,7 @@ struct {
 
 /* Whoever takes the CPU first, such as a kernel thread or our own drain, may keep it only briefly.
  */
-static __always_inline void credit_turn(struct cpu_state *cpu, struct task_struct *task)
+static __always_inline void credit_turn(struct cpu_state *cpu, const void *task)
 {
 	struct absence *absence = bpf_map_lookup_elem(&absences, &cpu->preempted);
 	__u64 time_ns = now_ns();
@@ -46,39 +49,38 @@ static __always_inline void credit_turn(struct cpu_state *cpu, struct task_struc
 	cpu->switched_ns = time_ns;
 	if (!absence || !absence->off_cpu.preempted) {
 		cpu->preempted = 0;
-	} else if (absence->leading_tgid == (__u32)task->tgid) {
+	} else if (absence->leading_tgid == TGID_OF(task)) {
 		absence->lead_ns += turn_ns;
 	} else if (absence->lead_ns >= turn_ns) {
 		absence->lead_ns -= turn_ns;
 	} else {
-		absence->leading_tgid = task->tgid;
+		absence->leading_tgid = TGID_OF(task);
 		absence->lead_ns = turn_ns - absence->lead_ns;
-		BPF_CORE_READ_STR_INTO(&absence->off_cpu.taker, task, group_leader, comm);
+		read_process_name(absence->off_cpu.taker, task);
 	}
 }
 
-static __always_inline void leave_cpu(struct cpu_state *cpu, struct task_struct *task,
-				      struct task_struct *taker, bool preempted)
+static __always_inline void leave_cpu(struct cpu_state *cpu, const void *task, const void *taker,
+				      bool preempted)
 {
-	__u32 pid = settings.pid_namespace ? pid_in_namespace(task, settings.pid_namespace) :
-					     (__u32)task->tgid;
+	__u32 pid = settings.pid_namespace ? pid_in_namespace((__u64)task) : TGID_OF(task);
 	const __u64 *process = bpf_map_lookup_elem(&instrumented, &pid);
 	struct absence absence;
 
 	if (!process)
 		return;
 	absence = (struct absence){
-		{ now_ns(), preempted, "" }, *process, own_tid(task), taker->tgid, 0
+		{ now_ns(), preempted, "" }, *process, own_tid(task), TGID_OF(taker), 0
 	};
 	if (preempted) {
-		BPF_CORE_READ_STR_INTO(&absence.off_cpu.taker, taker, group_leader, comm);
+		read_process_name(absence.off_cpu.taker, taker);
 		*cpu = (struct cpu_state){ (__u64)task, absence.off_cpu.since_ns };
 	}
 	if (bpf_map_update_elem(&absences, &task, &absence, BPF_ANY))
 		COUNT_FAILURE(measurements);
 }
 
-static __always_inline void return_to_cpu(struct task_struct *task)
+static __always_inline void return_to_cpu(const void *task)
 {
 	struct absence *absence = bpf_map_lookup_elem(&absences, &task);
 	struct item *item = NULL;
@@ -103,8 +105,8 @@ static __always_inline void return_to_cpu(struct task_struct *task)
 SEC("tp_btf/sched_switch")
 int on_switch(__u64 *context)
 {
-	struct task_struct *previous = (struct task_struct *)context[1];
-	struct task_struct *next = (struct task_struct *)context[2];
+	const void *previous = (const void *)context[1];
+	const void *next = (const void *)context[2];
 	__u32 state = context[3];
 	__u32 zero = 0;
 	struct cpu_state *cpu = bpf_map_lookup_elem(&cpu_states, &zero);
@@ -113,9 +115,9 @@ int on_switch(__u64 *context)
 		return 0;
 	if (cpu->preempted)
 		credit_turn(cpu, previous);
-	if (previous->mm && !(state & TASK_DEAD))
+	if (IS_USER(previous) && !(state & TASK_DEAD))
 		leave_cpu(cpu, previous, next, (bool)context[0] || !state);
-	if (next->mm)
+	if (IS_USER(next))
 		return_to_cpu(next);
 
 	return 0;

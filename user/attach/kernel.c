@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "attach/layout.h"
 #include "attach/link.h"
 #include "base/diag.h"
 
@@ -63,7 +64,7 @@ static const char *check_lockdown(void)
 
 static const char *check_btf(void)
 {
-	if (access("/sys/kernel/btf/vmlinux", R_OK))
+	if (access(KERNEL_BTF_PATH, R_OK))
 		return "this kernel has no BTF in /sys/kernel/btf/vmlinux; mount /sys, or use a "
 		       "kernel built with CONFIG_DEBUG_INFO_BTF=y";
 	return NULL;

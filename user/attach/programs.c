@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "attach/layout.h"
 #include "attach/process.h"
 #include "base/diag.h"
 #include "base/units.h"
@@ -147,13 +148,17 @@ static int attach_tracepoints(struct programs *programs)
 int programs_open(struct programs *programs, const struct bpf_settings *settings,
 		  uint32_t ring_bytes)
 {
+	struct bpf_settings complete = *settings;
 	int cpus = libbpf_num_possible_cpus();
 	int err;
 
 	*programs = (struct programs){ 0 };
 	libbpf_set_print(print_if_debugging);
 	kernel_detect(&programs->features);
-	err = cpus < 0 ? cpus : load(programs, *settings, ring_bytes, cpus);
+	err = layout_read(&complete.layout);
+	if (err)
+		return err;
+	err = cpus < 0 ? cpus : load(programs, complete, ring_bytes, cpus);
 	if (!err)
 		err = map_failures(programs);
 	if (!err)
