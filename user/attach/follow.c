@@ -235,7 +235,7 @@ int follow_file(struct follow *follow, const char *path)
 	return err;
 }
 
-void follow_greet(struct follow *follow, pid_t pid)
+void follow_greet(struct follow *follow, pid_t pid, bool still_waits)
 {
 	uint64_t key = programs_find_process(follow->programs, pid);
 	struct target *target;
@@ -244,7 +244,11 @@ void follow_greet(struct follow *follow, pid_t pid)
 	ring_buffer__consume(follow->notices);
 	target = key ? idmap_pointer(&follow->targets, key) : NULL;
 	if (target)
-		check_quietly(follow, target, true);
+		check_quietly(follow, target, still_waits);
+	if (!still_waits)
+		diag_warn("process %d gave up waiting for the tracer, so its first events, or all, "
+			  "may be missing; --binary attaches to a file beforehand",
+			  pid);
 }
 
 static bool matches(const struct follow_settings *settings, const struct process *process)

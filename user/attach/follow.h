@@ -45,8 +45,8 @@ int follow_attach(struct follow *follow, const pid_list *pids, bool patient);
 int follow_child(struct follow *follow, pid_t pid, const path_list *files);
 /* Attaches ahead to a file that a process may come to run. */
 int follow_file(struct follow *follow, const char *path);
-/* Attaches to a process that waits for it, if it is one of ours. */
-void follow_greet(struct follow *follow, pid_t pid);
+/* Attaches to a process that has asked for it, if it is one of ours. */
+void follow_greet(struct follow *follow, pid_t pid, bool still_waits);
 
 /* Does what is due. Call it when the notice ring is readable, or after the time that it returns. */
 uint64_t follow_step(struct follow *follow);

@@ -85,7 +85,7 @@ static int attach_group(struct scan *scan, struct binary *binary, enum site_grou
 		target->staged_ns = attached_ns;
 	if (scan->waiting || attached_ns <= target->checked_ns)
 		return err;
-	/* A header has missed something only if it turns out to have made a block. */
+	/* A header has missed something only if it turns out to have used a block. */
 	if (group == GROUP_STAGED)
 		scan->late_staged_ns = attached_ns;
 	else
@@ -184,7 +184,8 @@ static int visit_block(const struct mapping *mapping, void *context)
 		return 0;
 	err = listener->on_block(listener->context, &block);
 	close(block.fd);
-	scan->found_block |= err != -ECHILD;
+	/* A launched process makes its block, and then waits for us before it uses it. */
+	scan->found_block |= err && err != -ECHILD && err != -EAGAIN;
 	if (err == -EAGAIN)
 		return 0;
 	return idmap_insert(&target->seen, file_key(mapping)) ? 0 : -ENOMEM;

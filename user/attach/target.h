@@ -38,7 +38,8 @@ struct target_code {
 struct target_listener {
 	/* Comes after the blocks that were found with it, again when it changes, and at the end. */
 	void (*on_facts)(void *context, const struct target_facts *facts);
-	/* Returns -EAGAIN to be asked again. */
+	/* Returns whether a probe has used the block yet, or an errno: -EAGAIN to be asked again.
+	 */
 	int (*on_block)(void *context, const struct target_block *block);
 	/* The process has a new program, and its old blocks will not change any more. */
 	void (*on_exec)(void *context, uint64_t key);

@@ -110,9 +110,16 @@ static int on_block(void *context, const struct target_block *block)
 	int err = watched ? block_map(&watched->block, block->fd, block->own_pid) : -ENOMEM;
 
 	if (!err) {
+		bool used = block_slots_used(&watched->block) > 0;
+
+		if (watched->block.header.catalog_overflows)
+			diag_warn(
+				"process %u has described more than its shared block can hold, so "
+				"some names are missing; start it under proftrace to get them all",
+				KEY_PID(block->key));
 		watched->process = block->key;
 		check(capture, watch(capture, block, watched));
-		return 0;
+		return used;
 	}
 	free(watched);
 	if (err != -EAGAIN && err != -ECHILD)

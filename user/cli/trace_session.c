@@ -244,7 +244,10 @@ static void greet_newcomers(struct session *session)
 
 	while (session->launch.listener >= 0 &&
 	       (connection = launch_accept(&session->launch, &pid)) >= 0) {
-		follow_greet(&session->follow, pid);
+		/* It never writes, so there is something to read only once it has hung up. */
+		struct pollfd hung_up = { .fd = connection, .events = POLLIN };
+
+		follow_greet(&session->follow, pid, poll(&hung_up, 1, 0) == 0);
 		close(connection);
 	}
 }
