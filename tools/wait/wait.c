@@ -4,10 +4,17 @@
  */
 #include "proftrace/block.h"
 
-__attribute__((constructor)) static void wait_for_tracer(void)
+static void wait_for_tracer(void)
 {
 	int saved = errno;
 
 	proftrace_block_announce();
 	errno = saved;
+}
+
+/* A link for one process does not pass to its children, so each of those waits too. */
+__attribute__((constructor)) static void start(void)
+{
+	pthread_atfork(NULL, NULL, wait_for_tracer);
+	wait_for_tracer();
 }

@@ -94,14 +94,34 @@ static int attach_group(struct scan *scan, struct binary *binary, enum site_grou
 	return err;
 }
 
+/* Whether a link for every process was there before this one's program was loaded. */
+static bool was_shared_at_exec(const struct target *target, const struct binary *binary)
+{
+	bool shared = false;
+
+	for (int group = 0; target->has_execed && group < GROUP_COUNT; group++) {
+		uint64_t since_ns = max_u64(binary->everywhere_ns[group], binary->held_ns[group]);
+
+		shared |= since_ns && since_ns < target->born_ns;
+	}
+	return shared;
+}
+
 static int attach_binary(struct scan *scan, struct binary *binary)
 {
 	struct target *target = scan->target;
+	bool known = false;
 	int err;
 
 	for (size_t i = 0; i < target->binaries.count; i++)
-		if (target->binaries.items[i] == binary)
-			return 0;
+		known |= target->binaries.items[i] == binary;
+	/* With a link in place during the exec, the kernel has raised the wrong copy. */
+	if (binary->semaphores_mapped_twice && (known || was_shared_at_exec(target, binary)))
+		diag_warn("process %d runs %s again, whose probes with semaphores now stay off; "
+			  "link it with -Wl,-z,separate-loadable-segments",
+			  target->process.pid, binary->path);
+	if (known)
+		return 0;
 	err = VEC_PUSH(&target->binaries, binary);
 	binary->users += !err;
 	for (int group = 0; !err && group < GROUP_COUNT; group++)
@@ -292,7 +312,7 @@ void target_exec(struct target *target, const struct target_rules *rules, bool b
 		 link_list *links)
 {
 	idmap_free(&target->seen);
-	target->needs_scan = true;
+	target->needs_scan = target->has_execed = true;
 	target->announced = false;
 	if (target->staged_ns)
 		rules->listener.on_exec(rules->listener.context, target->facts.key);

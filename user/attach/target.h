@@ -38,8 +38,7 @@ struct target_code {
 struct target_listener {
 	/* Comes after the blocks that were found with it, again when it changes, and at the end. */
 	void (*on_facts)(void *context, const struct target_facts *facts);
-	/* Returns whether a probe has used the block yet, or an errno: -EAGAIN to be asked again.
-	 */
+	/* Returns whether a probe has used it yet, or an errno: -EAGAIN to be asked again. */
 	int (*on_block)(void *context, const struct target_block *block);
 	/* The process has a new program, and its old blocks will not change any more. */
 	void (*on_exec)(void *context, uint64_t key);
@@ -63,6 +62,7 @@ struct target {
 	uint64_t checked_ns; /* when it was last known to map no new file */
 	uint64_t staged_ns;
 	uint64_t next_check_ns;
+	bool has_execed;
 	bool needs_scan;
 	bool announced;
 	struct idmap seen; /* mapped files that have been dealt with */

@@ -23,6 +23,7 @@
 
 #define MAX_THREADS 64
 #define PACE_TASKS 256
+#define PACE_SLEEP_NS (500 * NS_PER_US)
 #define SLOWDOWN_ROUND_NS (10 * NS_PER_MS)
 #define SLOWDOWN_ROUNDS 15
 
@@ -100,7 +101,7 @@ static void cost(uint64_t tasks, uint64_t threads)
 	       (double)clock_ns(CLOCK_PROCESS_CPUTIME_ID) / 1e9);
 }
 
-/* Prints the tasks a second that it reached. It catches up for at most a millisecond. */
+/* Prints the tasks a second that it reached. It sleeps while ahead, and makes up at most 1 ms. */
 static void paced(uint64_t tasks, uint64_t per_second)
 {
 	uint64_t step_ns = per_second ? PACE_TASKS * NS_PER_S / per_second : 0;
@@ -108,12 +109,12 @@ static void paced(uint64_t tasks, uint64_t per_second)
 	uint64_t due_ns = start_ns;
 
 	for (uint64_t done = 0; done < tasks; done += PACE_TASKS) {
-		uint64_t now_ns;
+		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
+		if (now_ns + PACE_SLEEP_NS < due_ns)
+			nanosleep(&(struct timespec){ .tv_nsec = (long)(due_ns - now_ns) }, NULL);
 		run_tasks(done + 1, PACE_TASKS, 1, 0, true);
 		due_ns += step_ns;
-		while ((now_ns = clock_ns(CLOCK_MONOTONIC)) < due_ns)
-			;
 		due_ns = max_u64(due_ns, now_ns - NS_PER_MS);
 	}
 	printf("%.0f\n", (double)tasks * 1e9 / (double)(clock_ns(CLOCK_MONOTONIC) - start_ns));
