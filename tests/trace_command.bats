@@ -186,7 +186,8 @@ as_nobody() {
 
 @test "CAP_BPF and CAP_PERFMON are enough for one's own program, which does not inherit them" {
 	for subject in staged direct; do
-		as_nobody 0 +bpf,+perfmon --force -- sh -c "grep CapEff /proc/self/status; exec ./$subject tasks 500 a"
+		as_nobody 0 +bpf,+perfmon --force --binary $subject -- \
+			sh -c "grep CapEff /proc/self/status; exec ./$subject tasks 500 a"
 		assert_exact 1000
 		assert_contains "$(<out)" 0000000000000000
 	done

@@ -135,6 +135,22 @@ has_begun_log() {
 	assert_equal "$(kinds_of_each_log)" "new=20;old=10"
 }
 
+@test "touching a file that is attached neither loses nor doubles events" {
+	for subject in "$STAGED" "$GUARDED"; do
+		rm -f ./*.go ./*.reached prof_* app
+		cp "$subject" app
+		start_tracer --binary app -- sh -c './app work ready 5 a; ./app tasks 10 b' >out
+		reached ready
+		touch app
+		wait_until has_begun_log
+		chmod 700 app
+		release ready
+		finish "$TRACER"
+		assert_exact
+		assert_equal "$(kinds prof_1.gz)" b=10
+	done
+}
+
 # bats test_tags=plain
 @test "2,100 sites are traced under ulimit -n 256" {
 	[[ $("$PROFTRACE" doctor) == *"ok      one link for many sites"* ]] || skip "this kernel takes a descriptor for each site"

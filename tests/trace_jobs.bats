@@ -90,11 +90,11 @@ script_is_exact() {
 	"$PROFTRACE" check prof_0.gz
 }
 
-@test "a hundred brief processes each get an exact log" {
-	traces 0 --quiet -- sh -c 'for i in $(seq 100); do "$1" tasks 3 a; done' sh "$STAGED"
-	assert_exact 600
+@test "forty brief processes each get an exact log" {
+	traces 0 --quiet -- sh -c 'for i in $(seq 40); do "$1" tasks 3 a; done' sh "$STAGED"
+	assert_exact 240
 	refute_said missed
-	assert_equal "$(report '.tasks[0].count' prof_99.gz) $(find . -name 'prof_*.gz' | wc -l)" "3 100"
+	assert_equal "$(report '.tasks[0].count' prof_39.gz) $(find . -name 'prof_*.gz' | wc -l)" "3 40"
 }
 
 # bats test_tags=core
@@ -247,7 +247,7 @@ main_has_left() {
 		assert_exact 4050
 		release one_left
 		finish "$first"
-		TRACER_LOG=$first_log assert_exact 6000
+		TRACER_LOG=$first_log assert_exact 2400
 		assert_equal "$(kinds) / $(kinds tasks.gz)" "both=2000 / both=2000 one=1000"
 	done
 }

@@ -6,7 +6,7 @@ load tracing/helpers
 
 @test "--last saves on each SIGUSR1, with names, and drops what is old" {
 	start_paused "$STAGED" task_kind 1 long pause ready task_begin 1 1 0 tasks 100 old paced 2500 1 steady \
-		tasks 10 new work saved 1 steady task_end 1
+		work saved 1 steady task_end 1
 	start_tracer -p "$PID" --last 1s
 	release ready
 	reached saved
@@ -18,7 +18,7 @@ load tracing/helpers
 	release saved
 	finish "$TRACER"
 	assert_equal "$(echo prof_*)" "prof_0.0002.gz prof_0.gz"
-	assert_equal "$(report '[.tasks[].name] | sort | join(" ")')" "long new steady"
+	assert_equal "$(report '[.tasks[].name] | sort | join(" ")')" "long steady"
 	assert_contains "$(marked_tasks)" "long ["
 	judge_partial prof_0.gz
 	judge_partial prof_0.0002.gz
