@@ -20,7 +20,7 @@ print(time.perf_counter() - start)"
 
 # postgres_seconds [TRACER...]
 postgres_seconds() {
-	"$@" "${as_nobody[@]}" "$bin/postgres" --single -F -D cluster/data postgres <queries.sql |
+	"$@" "${as_nobody[@]}" "$bin/postgres" --single -F -D cluster/data postgres <queries.sql 2>postgres.err |
 		grep -oP 'now = "\K[0-9.]+' | awk 'NR == 1 { first = $1 } END { print $1 - first }'
 }
 

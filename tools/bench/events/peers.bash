@@ -59,7 +59,7 @@ under_proftrace() {
 }
 
 under_bpftrace() {
-	bpftrace -o bpftrace.out -e "${PRINT_EVENTS//FILE/$1}" -c "$*" 2>bpftrace.err
+	bpftrace -o bpftrace.out -e "${PRINT_EVENTS//FILE/$1}" -c "$*" 2>bpftrace.err | grep "^[0-9]"
 }
 
 start_lttng() {
