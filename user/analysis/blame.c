@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "analysis/arith.h"
 #include "analysis/stats.h"
+#include "base/arith.h"
 #include "base/common.h"
 
 const char *cause_name(enum cause cause)

@@ -4,8 +4,8 @@
 #include "analysis/compare.h"
 #include "analysis/page.h"
 #include "analysis/sheet.h"
-#include "analysis/words.h"
 #include "base/units.h"
+#include "base/words.h"
 
 static bool has_median(const struct kind_stats *kind)
 {

@@ -2,11 +2,11 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "analysis/arith.h"
 #include "analysis/report.h"
-#include "analysis/words.h"
+#include "base/arith.h"
 #include "base/common.h"
 #include "base/units.h"
+#include "base/words.h"
 
 #define SMALLEST_SHARE 0.02
 /* Tasks are too small if there are many, and the gaps between them are this share of their time. */

@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 
 #include "analysis/report.h"
-#include "analysis/words.h"
 #include "base/caller.h"
 #include "base/diag.h"
 #include "base/units.h"
+#include "base/words.h"
 
 /* Compressed. This is about 100,000 tasks: some 30 ms and 10 MB, which the exit can afford. */
 #define MAX_BYTES (2 << 20)

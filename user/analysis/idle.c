@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "analysis/arith.h"
 #include "analysis/path.h"
+#include "base/arith.h"
 #include "base/common.h"
 
 /* Keeps the work for each gap constant. What lies further back counts as waiting on a task. */

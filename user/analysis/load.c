@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/arith.h"
 #include "analysis/loader.h"
+#include "base/arith.h"
 #include "base/diag.h"
 #include "base/huge.h"
 #include "base/progress.h"

@@ -1,6 +1,6 @@
 /* Once every log is read: turns ids into indices, and makes good the promises of profile.h. */
-#include "analysis/arith.h"
 #include "analysis/loader.h"
+#include "base/arith.h"
 #include "base/common.h"
 #include "log/ids.h"
 

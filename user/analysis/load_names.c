@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/arith.h"
 #include "analysis/loader.h"
+#include "base/arith.h"
 #include "base/common.h"
 #include "base/kinds.h"
 #include "log/marks.h"

@@ -1,6 +1,6 @@
 #include "analysis/path.h"
 
-#include "analysis/arith.h"
+#include "base/arith.h"
 #include "base/common.h"
 
 /* A runtime may take this long to call a task ready that has nothing to wait for. */

@@ -1,7 +1,7 @@
 /* Look-ups in a loaded profile. */
 #include "analysis/profile.h"
 
-#include "analysis/arith.h"
+#include "base/arith.h"
 #include "base/common.h"
 
 const char *profile_type_name(enum profile_type type)

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "analysis/arith.h"
+#include "base/arith.h"
 #include "base/common.h"
 #include "base/huge.h"
 

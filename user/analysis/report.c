@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/arith.h"
 #include "analysis/replay.h"
+#include "base/arith.h"
 #include "base/diag.h"
 #include "base/progress.h"
 

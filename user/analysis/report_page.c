@@ -4,8 +4,8 @@
 
 #include "analysis/page.h"
 #include "analysis/report.h"
-#include "analysis/words.h"
 #include "base/units.h"
+#include "base/words.h"
 
 #define MAX_FINDINGS 5
 #define MAX_NOTES 8

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/arith.h"
+#include "base/arith.h"
 #include "base/diag.h"
 #include "base/text.h"
 #include "log/json.h"

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "analysis/arith.h"
+#include "base/arith.h"
 #include "base/common.h"
 #include "base/huge.h"
 

@@ -2,9 +2,9 @@
 #ifndef ANALYSIS_STATS_H
 #define ANALYSIS_STATS_H
 
-#include "analysis/arith.h"
 #include "analysis/percentiles.h"
 #include "analysis/profile.h"
+#include "base/arith.h"
 
 struct kind_stats {
 	uint64_t count, running_ns, waiting_ns;

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "analysis/words.h"
+#include "base/words.h"
 #include "live/panel.h"
 #include "live/status.h"
 

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/words.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "live/top.h"
 
 #define PRINTED_WIDTH 100U

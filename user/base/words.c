@@ -1,11 +1,11 @@
-#include "analysis/words.h"
+#include "base/words.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/arith.h"
+#include "base/arith.h"
 #include "base/text.h"
 
 #define NAME_BYTES 42

@@ -1,6 +1,6 @@
-/* Names and numbers as the pages show them. Use each as words_name(name).text. */
-#ifndef ANALYSIS_WORDS_H
-#define ANALYSIS_WORDS_H
+/* Names and numbers as people are shown them. Use each as words_name(name).text. */
+#ifndef BASE_WORDS_H
+#define BASE_WORDS_H
 
 #include <stdint.h>
 

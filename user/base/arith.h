@@ -1,6 +1,6 @@
-/* Small arithmetic that all the analyses use: binary search, safe sums and shares. */
-#ifndef ANALYSIS_ARITH_H
-#define ANALYSIS_ARITH_H
+/* Small arithmetic: binary search, safe sums and shares. */
+#ifndef BASE_ARITH_H
+#define BASE_ARITH_H
 
 #include <stddef.h>
 #include <stdint.h>
