@@ -64,7 +64,8 @@ static int read_catalog(struct live_target *target, struct live_block *block)
 	return err;
 }
 
-int live_target_read_catalogs(struct live_target *target)
+/* Takes in the descriptions that were added since the last call. */
+static int read_catalogs(struct live_target *target)
 {
 	int err = 0;
 
@@ -165,7 +166,7 @@ int live_target_open(struct live_target *target, pid_t pid)
 		return target->unread ? target->unread_error : -ENODATA;
 	target->started_ns = process_started_ns(target->process.pid);
 	process_command(&target->process, target->command, sizeof(target->command));
-	return live_target_read_catalogs(target);
+	return read_catalogs(target);
 }
 
 int live_target_open_or_explain(struct live_target *target, uint64_t pid)
@@ -210,7 +211,7 @@ int live_target_refresh(struct live_target *target)
 
 	target->exited = target->exited || !is_alive(target);
 	if (target->exited)
-		return live_target_read_catalogs(target);
+		return read_catalogs(target);
 	reader = target->process.reader;
 	err = find_blocks(target);
 	/* A thread that was just ending showed no mappings, which must not pass for an exec. */
@@ -219,7 +220,7 @@ int live_target_refresh(struct live_target *target)
 		drop_unmapped_blocks(target);
 		process_command(&target->process, target->command, sizeof(target->command));
 	}
-	return live_target_read_catalogs(target);
+	return read_catalogs(target);
 }
 
 void live_target_close(struct live_target *target)

@@ -49,8 +49,6 @@ int live_target_open(struct live_target *target, pid_t pid);
 int live_target_open_or_explain(struct live_target *target, uint64_t pid);
 /* Notices new blocks and names, an exec and the exit. Returns 0 or a negative errno. */
 int live_target_refresh(struct live_target *target);
-/* Takes in the descriptions that were added since the last call. */
-int live_target_read_catalogs(struct live_target *target);
 void live_target_close(struct live_target *target);
 
 const struct live_described *live_described(const struct live_descriptions *descriptions,

@@ -146,11 +146,6 @@ int64_t log_checker_finish(struct log_checker *checker)
 	return total;
 }
 
-uint64_t log_checker_faults(const struct log_checker *checker, unsigned int rule)
-{
-	return checker->faults[rule];
-}
-
 void log_checker_listen(struct log_checker *checker, struct log_fault_listener *listener)
 {
 	checker->listener = listener;

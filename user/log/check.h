@@ -29,7 +29,6 @@ struct log_sink *log_checker_sink(struct log_checker *checker, const char *name)
 
 /* Applies the rules that span all files. Returns the number of faults, or a negative errno. */
 int64_t log_checker_finish(struct log_checker *checker);
-uint64_t log_checker_faults(const struct log_checker *checker, unsigned int rule);
 
 /* Hears of every fault that is one record's. Files count from 0 and records from 1. */
 struct log_fault_listener {

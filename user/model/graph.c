@@ -31,7 +31,8 @@ static struct node *add(struct model *model, uint64_t id, enum node_state state)
 	return node;
 }
 
-void graph_unmap(struct model *model, struct node *node)
+/* From now on its id means something else. */
+static void unmap(struct model *model, struct node *node)
 {
 	if (node->key.id && node->state == NODE_EFFECT)
 		idmap_remove(&model->effects_by_id, node->key.id);
@@ -62,7 +63,7 @@ struct node *graph_define(struct model *model, uint64_t id, struct node *present
 		return present;
 	}
 	if (present && present->state == NODE_GATE) {
-		graph_unmap(model, present);
+		unmap(model, present);
 		gate_seal(model, present);
 		graph_propagate(model);
 	} else if (present) {
@@ -123,7 +124,7 @@ void graph_fire(struct model *model, struct node *node, uint64_t time_ns, uint32
 			model_out_of_memory(model);
 		}
 	}
-	graph_unmap(model, node);
+	unmap(model, node);
 	graph_enqueue(node, NULL);
 }
 

@@ -80,8 +80,6 @@ struct node *graph_new(struct model *model, uint64_t id, enum node_state state);
 /* Makes a node the meaning of `id`. `present` is graph_find's answer, and no running task. */
 struct node *graph_define(struct model *model, uint64_t id, struct node *present,
 			  enum node_state state);
-/* From now on its id means something else. */
-void graph_unmap(struct model *model, struct node *node);
 /* Fixes the node's id in the log. */
 uint64_t graph_name(struct model *model, struct node *node);
 /* The same for a node that has not fired, so that tails must stand in for it. */

@@ -195,15 +195,6 @@ int model_event(struct model *model, const struct event *event)
 	return model->sink->error;
 }
 
-int model_events(struct model *model, const struct event *events, size_t count)
-{
-	int err = model->sink->error;
-
-	for (size_t i = 0; i < count && !err; i++)
-		err = model_event(model, &events[i]);
-	return err;
-}
-
 static void write_facts(struct model *model, uint64_t stop_ns, const struct model_totals *totals)
 {
 	struct log_facts *facts = model->facts;

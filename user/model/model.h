@@ -71,7 +71,6 @@ struct model_repairs {
 /* The sink is borrowed until model_close() or model_discard(), which do not close it. */
 int model_open(struct model **model, struct log_sink *sink, const struct model_settings *settings);
 int model_event(struct model *model, const struct event *event);
-int model_events(struct model *model, const struct event *events, size_t count);
 /* Ends the log with a provisional tail. Every event before `now_ns` must have been handed in. */
 int model_flush(struct model *model, uint64_t now_ns, const struct model_totals *totals);
 /* Closes what is open and frees the model, also on failure. `repairs` may be NULL. */

@@ -81,7 +81,7 @@ struct task *thread_actor(struct model *model, struct thread *thread)
 	return thread->top ? thread->top : thread_implicit(model, thread);
 }
 
-void thread_act_as(const struct model *model, struct task *actor, struct origin *origin)
+static void act_as(const struct model *model, struct task *actor, struct origin *origin)
 {
 	actor->acted_until_ns = model->now_ns + 1;
 	*origin = (struct origin){ actor->node->log_id, actor->start_ns, model->now_ns };
@@ -93,7 +93,7 @@ struct task *thread_act(struct model *model, const struct event *event, struct o
 	struct task *actor = thread ? thread_actor(model, thread) : NULL;
 
 	if (actor) {
-		thread_act_as(model, actor, origin);
+		act_as(model, actor, origin);
 		thread->last_probe_ns = model->now_ns;
 	}
 	return actor;

@@ -36,7 +36,6 @@ struct task *thread_implicit(struct model *model, struct thread *thread);
 struct task *thread_actor(struct model *model, struct thread *thread);
 /* Records that the event's actor made a call now, and returns that task. */
 struct task *thread_act(struct model *model, const struct event *event, struct origin *origin);
-void thread_act_as(const struct model *model, struct task *actor, struct origin *origin);
 /* Moves a call back to `time_ns`, as far as its actor allows. `tid` is the thread that made it. */
 void thread_backdate(struct model *model, uint32_t tid, struct origin *origin, uint64_t time_ns);
 /* Ends the tasks on its stack. */
