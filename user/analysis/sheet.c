@@ -8,8 +8,8 @@
 
 #include "base/arith.h"
 #include "base/diag.h"
+#include "base/jsonout.h"
 #include "base/text.h"
-#include "log/json.h"
 
 void sheet_open(struct sheet *sheet, FILE *out, const char *csv_table)
 {
@@ -135,7 +135,7 @@ void sheet_text(struct sheet *sheet, const char *text)
 	if (sheet->csv_table)
 		put_csv_text(sheet->out, text ? text : "");
 	else if (text)
-		log_print_json_string(sheet->out, text);
+		jsonout_print_string(sheet->out, text);
 	else
 		fputs_unlocked("null", sheet->out);
 	end_value(sheet);

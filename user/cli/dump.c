@@ -1,3 +1,4 @@
+#include "base/jsonout.h"
 #include "cli/command.h"
 #include "log/json.h"
 #include "log/reader.h"
@@ -13,9 +14,9 @@ static int dump(const char *path)
 		return status;
 	header = log_reader_header(reader);
 	fputs("{\"record\":\"Header\",\"file\":", stdout);
-	log_print_json_string(stdout, path);
+	jsonout_print_string(stdout, path);
 	printf(",\"version\":%u,\"writer\":", header->version);
-	log_print_json_string(stdout, header->writer);
+	jsonout_print_string(stdout, header->writer);
 	puts("}");
 	while (!ferror_unlocked(stdout) && (status = log_reader_next(reader, &record)) > 0) {
 		log_print_json(stdout, &record, header->version);

@@ -5,16 +5,16 @@ static void name_task(json_object *to, const struct live_status *status,
 		      const struct live_task *task)
 {
 	live_json_id(to, "id", task->id);
-	live_json_text(to, "name", live_kind_name(status->target, task->kind).text);
-	live_json_text(to, "state", live_task_state(task));
+	jsonout_text(to, "name", live_kind_name(status->target, task->kind).text);
+	jsonout_text(to, "state", live_task_state(task));
 }
 
 static void name_effect(json_object *to, const struct live_effect *effect)
 {
 	live_json_id(to, "id", effect->event);
-	live_json_text(to, "name", live_effect_name(effect).text);
-	live_json_text(to, "state", "pending");
-	live_json_text(to, "type", live_effect_type(effect));
+	jsonout_text(to, "name", live_effect_name(effect).text);
+	jsonout_text(to, "state", "pending");
+	jsonout_text(to, "type", live_effect_type(effect));
 }
 
 static void add_wait(json_object *to, const struct live_status *status,
@@ -23,36 +23,36 @@ static void add_wait(json_object *to, const struct live_status *status,
 	live_json_time(to, "for_ns", live_age_ns(&status->now, finding->task->since_ns));
 	live_json_id(to, "event", finding->task->event);
 	if (finding->producer)
-		name_task(live_json_object(to, "producer"), status, finding->producer->task);
+		name_task(jsonout_object(to, "producer"), status, finding->producer->task);
 	else if (finding->effect)
-		name_effect(live_json_object(to, "producer"), finding->effect);
+		name_effect(jsonout_object(to, "producer"), finding->effect);
 	else
-		live_json_text(to, "producer", NULL);
+		jsonout_text(to, "producer", NULL);
 }
 
 static void add_thread(json_object *to, const struct live_finding *finding)
 {
-	live_json_count(to, "tid", (uint64_t)finding->thread.tid ?: finding->task->tid);
-	live_json_text(to, "thread_state", finding->thread.state);
+	jsonout_count(to, "tid", (uint64_t)finding->thread.tid ?: finding->task->tid);
+	jsonout_text(to, "thread_state", finding->thread.state);
 }
 
 static json_object *add_task(json_object *list, const struct live_status *status,
 			     const struct live_task *task)
 {
-	json_object *to = live_json_object(list, NULL);
+	json_object *to = jsonout_object(list, NULL);
 
 	name_task(to, status, task);
-	live_json_text(to, "processor",
-		       live_processor_name(status->target, task->proc, task->tid).text);
+	jsonout_text(to, "processor",
+		     live_processor_name(status->target, task->proc, task->tid).text);
 	return to;
 }
 
 static void add_findings(json_object *whole, const struct live_status *status)
 {
-	json_object *running = live_json_array(whole, "running");
-	json_object *blocked = live_json_array(whole, "blocked");
-	json_object *waiting = live_json_array(whole, "waiting");
-	json_object *cycles = live_json_array(whole, "cycles");
+	json_object *running = jsonout_array(whole, "running");
+	json_object *blocked = jsonout_array(whole, "blocked");
+	json_object *waiting = jsonout_array(whole, "waiting");
+	json_object *cycles = jsonout_array(whole, "cycles");
 
 	for (size_t i = 0; i < status->findings.count; i++) {
 		const struct live_finding *finding = &status->findings.items[i];
@@ -62,7 +62,7 @@ static void add_findings(json_object *whole, const struct live_status *status)
 		if (finding->task->state == LIVE_BLOCKED) {
 			add_wait(add_task(blocked, status, finding->task), status, finding);
 		} else if (finding->task->state == LIVE_WAITING) {
-			add_thread(to = live_json_object(waiting, NULL), finding);
+			add_thread(to = jsonout_object(waiting, NULL), finding);
 			add_wait(to, status, finding);
 		} else {
 			add_thread(to = add_task(running, status, finding->task), finding);
@@ -71,7 +71,7 @@ static void add_findings(json_object *whole, const struct live_status *status)
 		}
 		if (!finding->first_of)
 			continue;
-		to = live_json_array(cycles, NULL);
+		to = jsonout_array(cycles, NULL);
 		do
 			live_json_id(to, NULL, member->task->id);
 		while ((member = member->producer) != finding);
@@ -80,17 +80,17 @@ static void add_findings(json_object *whole, const struct live_status *status)
 
 int live_status_print_json(const struct live_status *status, FILE *out)
 {
-	json_object *whole = json_object_new_object();
+	json_object *whole = jsonout_begin();
 	json_object *effects;
 
 	live_json_process(whole, status->target, &status->now);
-	live_json_count(whole, "watched_ns", status->watched_ns);
-	live_json_count(whole, "tasks_ended_while_watched", live_status_growth(status, LIVE_TASKS));
+	jsonout_count(whole, "watched_ns", status->watched_ns);
+	jsonout_count(whole, "tasks_ended_while_watched", live_status_growth(status, LIVE_TASKS));
 	add_findings(whole, status);
-	effects = live_json_array(whole, "effects");
+	effects = jsonout_array(whole, "effects");
 	for (size_t i = 0; i < status->now.effects.count; i++) {
 		const struct live_effect *effect = &status->now.effects.items[i];
-		json_object *to = live_json_object(effects, NULL);
+		json_object *to = jsonout_object(effects, NULL);
 
 		name_effect(to, effect);
 		live_json_time(to, "for_ns", live_age_ns(&status->now, effect->pending.since_ns));

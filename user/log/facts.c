@@ -1,40 +1,27 @@
 #include "log/facts.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
+#include "base/jsonout.h"
 #include "base/text.h"
 #include "log/marks.h"
 
-static bool add(struct json_object *object, const char *key, struct json_object *value)
-{
-	return value && !json_object_object_add(object, key, value);
-}
-
-static bool add_text(struct json_object *object, const char *key, const char *text)
-{
-	char valid[sizeof(((struct log_facts *)NULL)->command)];
-
-	return add(object, key, json_object_new_string(text_to_utf8(valid, sizeof(valid), text)));
-}
-
 static const char *to_json(struct json_object *object, const struct log_facts *facts)
 {
-	bool ok = add_text(object, "proftrace", PROFTRACE_VERSION);
-
-#define ADD_TEXT(name, bytes) ok &= add_text(object, #name, facts->name);
-#define ADD_NUMBER(name) ok &= add(object, #name, json_object_new_uint64(facts->name));
-#define ADD_FLAG(name) ok &= add(object, #name, json_object_new_boolean(facts->name));
+	jsonout_text(object, "proftrace", PROFTRACE_VERSION);
+#define ADD_TEXT(name, bytes) jsonout_text(object, #name, facts->name);
+#define ADD_NUMBER(name) jsonout_count(object, #name, facts->name);
+#define ADD_FLAG(name) jsonout_flag(object, #name, facts->name);
 	LOG_FACT_TEXTS(ADD_TEXT)
 	LOG_FACT_NUMBERS(ADD_NUMBER)
 	LOG_FACT_FLAGS(ADD_FLAG)
-	return ok ? json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
+	return jsonout_finish(object);
 }
 
 int log_put_facts(struct log_sink *sink, const struct log_facts *facts)
 {
-	struct json_object *object = json_object_new_object();
-	const char *text = object ? to_json(object, facts) : NULL;
+	struct json_object *object = jsonout_begin();
+	const char *text = to_json(object, facts);
 
 	if (text)
 		LOG_PUT(sink, LOG_PROVENANCE,

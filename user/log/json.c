@@ -3,29 +3,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
-
-void log_print_json_string(FILE *out, const char *text)
-{
-	putc_unlocked('"', out);
-	while (text && *text) {
-		const unsigned char byte = *text;
-		size_t length = text_character_bytes(text);
-
-		if (!length)
-			fprintf(out, "\\\\x%02x", byte);
-		else if (byte == '"' || byte == '\\')
-			fprintf(out, "\\%c", byte);
-		else if (byte < 0x20 || byte == 0x7f)
-			fprintf(out, "\\u%04x", byte);
-		else if (byte == 0xc2 && (unsigned char)text[1] < 0xa0)
-			fprintf(out, "\\u%04x", (unsigned char)text[1]);
-		else
-			fwrite_unlocked(text, 1, length, out);
-		text += length ?: 1;
-	}
-	putc_unlocked('"', out);
-}
+#include "base/jsonout.h"
 
 static void print_number(FILE *out, uint64_t value, bool is_signed)
 {
@@ -61,7 +39,7 @@ static void print_value(FILE *out, enum log_wire wire, const void *member)
 	const uint64_t *number = member;
 
 	if (wire == LOG_WIRE_STRING)
-		log_print_json_string(out, *(const char *const *)member);
+		jsonout_print_string(out, *(const char *const *)member);
 	else if (wire == LOG_WIRE_UUID || wire == LOG_WIRE_POINT || wire == LOG_WIRE_RECT)
 		print_list(out, member, wire == LOG_WIRE_UUID ? 1 : 8);
 	else if (wire == LOG_WIRE_BOOL)
