@@ -127,6 +127,26 @@ static void any_bytes_become_utf8_that_fits(void **state)
 	}
 }
 
+static void text_is_as_wide_as_a_terminal_draws_it(void **state)
+{
+	static const struct {
+		const char *text;
+		size_t columns;
+	} cases[] = {
+		{ "", 0 },	     { "solve", 5 },	    { "\u00b5s", 2 },
+		{ "e\u0301", 1 },    { "\u8ba1\u7b97", 4 }, { "\uff76", 1 },
+		{ "\U0001d465", 1 }, { "\u26a1", 2 },	    { "\xff", 1 },
+	};
+	size_t columns;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(text_columns(cases[i].text, strlen(cases[i].text)),
+				 cases[i].columns);
+	assert_int_equal(text_fit("\u8ba1\u7b97", 6, 3, &columns), 3);
+	assert_int_equal(columns, 2);
+}
+
 static void idmap_agrees_with_a_plain_array(void **state)
 {
 	enum {
@@ -193,6 +213,7 @@ int main(void)
 		cmocka_unit_test(only_well_formed_utf8_passes),
 		cmocka_unit_test(text_is_escaped_and_cut_between_characters),
 		cmocka_unit_test(any_bytes_become_utf8_that_fits),
+		cmocka_unit_test(text_is_as_wide_as_a_terminal_draws_it),
 		cmocka_unit_test(idmap_agrees_with_a_plain_array),
 		cmocka_unit_test(vec_grows_and_sorts),
 	};

@@ -44,16 +44,6 @@ static void set_tone(const struct page *page, enum page_tone tone)
 		fprintf(page->out, "\033[%sm", codes[tone]);
 }
 
-/* Characters of three bytes or more from U+3000 up are nearly all twice as wide. */
-static size_t width_of(const char *text, size_t bytes)
-{
-	size_t width = 0;
-
-	for (size_t i = 0; i < bytes; i++)
-		width += ((text[i] & 0xc0) != 0x80) + ((unsigned char)text[i] >= 0xe3);
-	return width;
-}
-
 void page_heading(struct page *page, const char *text)
 {
 	putc('\n', page->out);
@@ -80,7 +70,7 @@ void page_say(struct page *page, enum page_tone tone, const char *label, const c
 		set_tone(page, PAGE_PLAIN);
 	for (const char *word = text_for_terminal(safe, sizeof(safe), raw); *word;) {
 		size_t bytes = strcspn(word, " ");
-		size_t width = width_of(word, bytes);
+		size_t width = text_columns(word, bytes);
 
 		if (at > indent && at + 1 + width > page->width) {
 			fprintf(page->out, "\n%*s", (int)indent, "");
@@ -131,7 +121,7 @@ static void print_row(const struct page *page, const char *const *cells, const s
 
 		if (!widths[i])
 			continue;
-		padding = widths[i] - width_of(text, strlen(text));
+		padding = widths[i] - text_columns(text, strlen(text));
 		owed += 2 + (left ? 0 : padding);
 		if (*text) {
 			fprintf(page->out, "%*s%s", (int)owed, "", text);
@@ -151,7 +141,7 @@ static void print_table(struct page *page)
 	for (size_t i = 0; i < page->cells.count; i++) {
 		size_t *width = &widths[i % page->columns];
 
-		*width = max_u64(*width, width_of(cells[i], strlen(cells[i])));
+		*width = max_u64(*width, text_columns(cells[i], strlen(cells[i])));
 	}
 	for (size_t i = 0; i < page->columns; i++) {
 		widths[i] = widths[i] ? max_u64(widths[i], strlen(unmarked(page->headings[i]))) : 0;

@@ -1,9 +1,12 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <locale.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <wchar.h>
 
 size_t text_character_bytes(const char *text)
 {
@@ -75,6 +78,52 @@ char *text_to_utf8(char *out, size_t out_bytes, const char *text)
 char *text_for_terminal(char *out, size_t out_bytes, const char *text)
 {
 	return escape(out, out_bytes, text, true);
+}
+
+/* Text is UTF-8 whatever the user's locale says. If this is missing, that locale is used. */
+static locale_t utf8_locale;
+
+static void load_utf8_locale(void)
+{
+	utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+static size_t character_columns(const char *text, size_t bytes)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	locale_t previous;
+	wchar_t wide;
+	int width;
+
+	pthread_once(&once, load_utf8_locale);
+	previous = uselocale(utf8_locale);
+	width = mbrtowc(&wide, text, bytes, &(mbstate_t){ 0 }) == bytes ? wcwidth(wide) : -1;
+	uselocale(previous);
+	return width < 0 ? 1 : (size_t)width;
+}
+
+size_t text_fit(const char *text, size_t bytes, size_t most, size_t *columns)
+{
+	size_t at = 0;
+
+	for (*columns = 0; at < bytes;) {
+		size_t length = text_character_bytes(text + at) ?: 1;
+		size_t width = length > 1 ? character_columns(text + at, length) : 1;
+
+		if (*columns + width > most)
+			break;
+		*columns += width;
+		at += length;
+	}
+	return at;
+}
+
+size_t text_columns(const char *text, size_t bytes)
+{
+	size_t columns;
+
+	text_fit(text, bytes, SIZE_MAX, &columns);
+	return columns;
 }
 
 char *text_trim(char *text)

@@ -16,6 +16,10 @@ bool text_is_utf8(const char *text);
 char *text_to_utf8(char *out, size_t out_bytes, const char *text);
 char *text_for_terminal(char *out, size_t out_bytes, const char *text);
 
+/* How many of the bytes of `text` fit in `most` columns; `*columns` is how many those take. */
+size_t text_fit(const char *text, size_t bytes, size_t most, size_t *columns);
+size_t text_columns(const char *text, size_t bytes);
+
 /* Drops a leading byte order mark and surrounding white space, in place. */
 char *text_trim(char *text);
 

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "base/text.h"
 
@@ -16,26 +15,6 @@
 bool panel_is_unicode(void)
 {
 	return !strcmp(nl_langinfo(CODESET), "UTF-8");
-}
-
-size_t panel_fit(const char *text, size_t bytes, size_t most, size_t *columns)
-{
-	size_t at = 0;
-
-	for (*columns = 0; at < bytes;) {
-		size_t length = max_u64(text_character_bytes(text + at), 1);
-		size_t width = 1;
-		wchar_t wide;
-
-		if (length > 1 && mbtowc(&wide, text + at, length) == (int)length &&
-		    wcwidth(wide) >= 0)
-			width = (size_t)wcwidth(wide);
-		if (*columns + width > most)
-			break;
-		*columns += width;
-		at += length;
-	}
-	return at;
 }
 
 static char *format_text(struct panel *panel, const char *format, va_list arguments)
@@ -72,7 +51,7 @@ void panel_paragraph(struct panel *panel, enum panel_style style, const char *fo
 	va_end(arguments);
 	for (const char *rest = text; rest && *rest; rest += strspn(rest, " ")) {
 		size_t columns;
-		size_t bytes = panel_fit(rest, strlen(rest), max_u64(panel->width, 2), &columns);
+		size_t bytes = text_fit(rest, strlen(rest), max_u64(panel->width, 2), &columns);
 		const char *space = rest[bytes] ? memrchr(rest, ' ', bytes + 1) : NULL;
 
 		if (space && space > rest)
@@ -99,7 +78,7 @@ void panel_warn_of_gaps(struct panel *panel, const struct live_snapshot *snapsho
 /* Moves past the next cell, and returns its length. */
 static size_t next_cell(const char **rest, size_t *columns)
 {
-	size_t bytes = panel_fit(*rest, strcspn(*rest, "\t"), SIZE_MAX, columns);
+	size_t bytes = text_fit(*rest, strcspn(*rest, "\t"), SIZE_MAX, columns);
 
 	*rest += bytes + ((*rest)[bytes] == '\t');
 	return bytes;
@@ -178,8 +157,8 @@ struct panel_text panel_safe(const char *text, size_t most)
 	size_t bytes = strlen(text_for_terminal(safe.text, sizeof(safe.text) - 3, text));
 	size_t columns;
 
-	if (panel_fit(safe.text, bytes, most, &columns) < bytes)
-		memcpy(safe.text + panel_fit(safe.text, bytes, max_u64(most, 4) - 3, &columns),
+	if (text_fit(safe.text, bytes, most, &columns) < bytes)
+		memcpy(safe.text + text_fit(safe.text, bytes, max_u64(most, 4) - 3, &columns),
 		       cut_mark, sizeof(cut_mark));
 	return safe;
 }

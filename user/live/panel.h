@@ -63,7 +63,5 @@ struct panel_text panel_amount(double amount);
 
 /* Whether LC_CTYPE says that the terminal takes UTF-8. */
 bool panel_is_unicode(void);
-/* How many of the bytes of `text` fit in `most` columns; `*columns` is how many those take. */
-size_t panel_fit(const char *text, size_t bytes, size_t most, size_t *columns);
 
 #endif

@@ -57,7 +57,7 @@ static void draw_line(int y, const struct panel_line *line)
 	};
 	bool unicode = panel_is_unicode();
 	size_t columns;
-	size_t bytes = panel_fit(line->text, strlen(line->text), (size_t)COLS, &columns);
+	size_t bytes = text_fit(line->text, strlen(line->text), (size_t)COLS, &columns);
 
 	attrset(attributes[line->style]);
 	move(y, 0);
