@@ -148,6 +148,27 @@ static void write_ring(struct sketch *s, size_t nodes, uint64_t hops, const int6
 			s->profile.items.items[i].start);
 }
 
+static void rows_of_threads_are_numbered_from_one(void **state)
+{
+	const uint64_t proc = log_proc_id(0, LOG_FIRST_THREAD_INDEX + 1);
+	struct sketch s = { 0 };
+	char *page;
+
+	(void)state;
+	sketch_node(&s, 0, 0);
+	TASK(&s, .id = 1, .name = "solve", .cpu = LOG_FIRST_THREAD_INDEX + 2, .start = MS,
+	     .stop = 2 * MS);
+	LOG_PUT(s.log, LOG_PROC, .proc = { .proc_id = proc, .kind = LOG_PROC_EXTERNAL });
+	LOG_PUT(s.log, LOG_TASK,
+		.task = { .op_id = 2, .proc_id = proc, .start = MS, .stop = 2 * MS, .fevent = 2 });
+	sketch_analyse(&s);
+	page = page_of(&s);
+	assert_non_null(strstr(page, "Thread 1 "));
+	assert_non_null(strstr(page, "CPU 2050 "));
+	free(page);
+	sketch_free(&s);
+}
+
 static void a_skew_is_corrected_within_its_bound(void **state)
 {
 	const int64_t skews[][3] = { { 0, -5 * MS, 0 }, { 0, 5 * MS, -3 * MS }, { 0, 0, 0 } };
@@ -282,6 +303,7 @@ int main(void)
 		cmocka_unit_test(percentiles_equal_those_of_a_sort),
 		cmocka_unit_test(loss_and_clipping_are_never_shown_as_measured),
 		cmocka_unit_test(memories_calls_and_wait_sites_are_counted),
+		cmocka_unit_test(rows_of_threads_are_numbered_from_one),
 		cmocka_unit_test(a_skew_is_corrected_within_its_bound),
 		cmocka_unit_test(the_correction_is_printed),
 		cmocka_unit_test(edges_in_one_direction_give_no_bound),

@@ -244,6 +244,16 @@ static const char *on_node(struct loader *loader, uint32_t node_id, const char *
 	return load_text(loader, "node %" PRIu32 " %s", node_id, name);
 }
 
+/* A thread's index would pass for its id. Number 0 is the row of the tracer's own task. */
+static uint64_t row_number(const struct loader *loader, const struct profile_row *row)
+{
+	uint64_t index = row->processor_id & INDEX_MASK;
+	bool is_thread =
+		row->processor_kind == LOG_PROC_EXTERNAL && index >= LOG_FIRST_THREAD_INDEX;
+
+	return loader->ours && is_thread ? index - LOG_FIRST_THREAD_INDEX : index;
+}
+
 static const char *row_name(struct loader *loader, const struct profile_row *row)
 {
 	const struct profile_memory *memories = loader->profile->memories.items;
@@ -257,8 +267,7 @@ static const char *row_name(struct loader *loader, const struct profile_row *row
 		return on_node(loader, row->node_id, row->name);
 	return on_node(loader, row->node_id,
 		       load_text(loader, "%s %" PRIu64 "%s",
-				 kinds_processor_name(row->processor_kind),
-				 row->processor_id & INDEX_MASK,
+				 kinds_processor_name(row->processor_kind), row_number(loader, row),
 				 row->type == PROFILE_DEVICE ? " device" : ""));
 }
 

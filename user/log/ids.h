@@ -27,6 +27,9 @@ enum log_proc_kind {
 #define LOG_DIM_KIND_COUNT 28U
 #define LOG_PRIVILEGE_REDUCE 4U
 
+/* In our logs, the processor index of the first row that stands for a thread. */
+#define LOG_FIRST_THREAD_INDEX 0x800U
+
 /* Models number their events from 1 up; those from here on are left to the filters that mend. */
 #define LOG_FIRST_MENDED_EVENT (UINT64_C(0x7f) << 40)
 

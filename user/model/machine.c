@@ -1,7 +1,6 @@
 #include "model/machine.h"
 
 /* Small ids are kept as indices, so that the log shows the runtime's own numbers. */
-#define FIRST_THREAD_INDEX 0x800
 #define PROCESSOR_INDICES 0x1000
 #define FIRST_INVENTED_MEMORY 0x80
 #define MEMORY_INDICES 0x100
@@ -39,7 +38,7 @@ struct row *machine_row(struct model *model, uint64_t proc)
 	model->processors++;
 	row = new_row(model,
 		      take_id(model, base, is_realm ? proc - base : proc,
-			      is_realm ? PROCESSOR_INDICES : FIRST_THREAD_INDEX,
+			      is_realm ? PROCESSOR_INDICES : LOG_FIRST_THREAD_INDEX,
 			      &model->next_processor),
 		      LOG_PROC_CPU);
 	if (!row || !model_map(model, &model->rows, proc, row))
@@ -56,7 +55,7 @@ struct row *machine_take_thread_row(struct model *model)
 		model->unused_rows = row->next_unused;
 		return row;
 	}
-	model->next_thread_row = max_u64(model->next_thread_row, FIRST_THREAD_INDEX);
+	model->next_thread_row = max_u64(model->next_thread_row, LOG_FIRST_THREAD_INDEX);
 	return new_row(model,
 		       take_id(model, log_proc_id(model->node, 0), 0, 0, &model->next_thread_row),
 		       LOG_PROC_EXTERNAL);
