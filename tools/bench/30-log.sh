@@ -1,12 +1,10 @@
 #!/bin/bash
 # What it costs to encode, compress and write tasks, against gzip -1 on the same bytes.
 set -euo pipefail
+. "$(dirname "$0")/common.bash"
 
 TASKS=4000000
 REPEATS=5
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-unset SUDO_UID SUDO_GID
 TIMEFORMAT='%U %S'
 
 for ((repeat = 0; repeat < REPEATS; repeat++)); do

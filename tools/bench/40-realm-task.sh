@@ -1,25 +1,20 @@
 #!/bin/bash
 # What the adapter adds to an empty Realm task, against a profiling request and its response.
 set -euo pipefail
+. "$(dirname "$0")/common.bash"
 
 TASKS=500000
 REPEATS=7
 program=${BUILD%/sanitize}/realm/empty_tasks
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-unset SUDO_UID SUDO_GID
 
 # task_ns plain|profiled [PREFIX...]
 task_ns() {
-	"${@:2}" "$program" "$TASKS" "$1" -level 6 2>"$scratch/errors" ||
-		{ cat "$scratch/errors" >&2 && false; }
+	quietly "${@:2}" "$program" "$TASKS" "$1" -level 6
 }
 
-# row MEASURE NANOSECONDS TARGET
-row() {
-	awk -v measure="$1" -v ours="$2" -v target="$3" -v plain="$plain" -v peer="$profiled" 'BEGIN {
-		printf "%s\tns\t%.1f\tRealm profiling request\t%.1f\t%s\n", measure, ours - plain,
-			peer - plain, target }'
+# added MEASURE NANOSECONDS TARGET
+added() {
+	row "$1" ns "$(calculate "$2 - $plain")" 'Realm profiling request' "$(calculate "$profiled - $plain")" "$3"
 }
 
 for ((repeat = 0; repeat < REPEATS; repeat++)); do
@@ -27,6 +22,6 @@ for ((repeat = 0; repeat < REPEATS; repeat++)); do
 	plain=$(task_ns plain)
 	traced=$(task_ns plain "$PROFTRACE" --quiet --strict --force -o "$scratch/log.gz" --)
 	profiled=$(task_ns profiled)
-	row "added per empty Realm task, traced" "$traced" 'ratio<=0.1'
-	row "added per empty Realm task, adapter idle" "$idle" -
+	added "added per empty Realm task, traced" "$traced" 'ratio<=0.1'
+	added "added per empty Realm task, adapter idle" "$idle" -
 done

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Untraced probes that keep a table up to date, and a profiling request with its response.
 set -euo pipefail
+. "$(dirname "$0")/common.bash"
 
 REPEATS=7
 TASKS=500000
@@ -9,12 +10,11 @@ realm=${BUILD%/sanitize}/realm/empty_tasks
 for ((repeat = 0; repeat < REPEATS; repeat++)); do
 	for probe in wait effect instance; do
 		ours=$("$BUILD/live/bench" "$probe")
-		printf 'untraced %s probe\tns\t%s\t-\t-\tvalue<=50\n' "$probe" "$ours"
+		row "untraced $probe probe" ns "$ours" - - 'value<=50'
 	done
 	# Both sides: what four measurements and reading the response add to a task in a chain.
 	plain=$("$realm" "$TASKS" plain -level 6)
 	profiled=$("$realm" "$TASKS" profiled -level 6)
 	ours=$("$BUILD/live/bench" request)
-	printf 'request and response\tns\t%s\tRealm profiling request\t%s\tratio<=0.1\n' "$ours" \
-		"$(awk "BEGIN { print $profiled - $plain }")"
+	row 'request and response' ns "$ours" 'Realm profiling request' "$(calculate "$profiled - $plain")" 'ratio<=0.1'
 done

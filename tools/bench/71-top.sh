@@ -2,6 +2,7 @@
 # A program with 1 us tasks on every core, watched against unwatched, in pairs of alternating order.
 # One watcher lives through them all, and is stopped for the unwatched batches.
 set -euo pipefail
+. "$(dirname "$0")/common.bash"
 
 PAIRS=30
 coproc PROGRAM { exec "$BUILD/live/bench" work "$(nproc)"; }
@@ -9,7 +10,7 @@ program=$!
 read -r _ <&"${PROGRAM[0]}"
 "$PROFTRACE" top --count 0 -p "$program" >/dev/null &
 watcher=$!
-trap 'kill -CONT "$watcher"; kill "$watcher" "$program"' EXIT
+trap 'rm -rf "$scratch"; kill -CONT "$watcher"; kill "$watcher" "$program"' EXIT
 
 # batch STOP|CONT VARIABLE
 batch() {
@@ -29,8 +30,6 @@ for ((pair = 0; pair < PAIRS; pair++)); do
 	((pair % 2)) || batch STOP unwatched
 	batch CONT watched
 	((pair % 2 == 0)) || batch STOP unwatched
-	printf '1 us tasks on every core, under top\ts\t%s\tunwatched\t%s\tratio<=1.01\n' \
-		"$watched" "$unwatched"
-	printf 'CPU time of top\t%% of a core\t%s\t-\t-\t-\n' \
-		"$(awk "BEGIN { print ($(cpu_ns) - $before) / 1e7 / $watched }")"
+	row '1 us tasks on every core, under top' s "$watched" unwatched "$unwatched" 'ratio<=1.01'
+	row 'CPU time of top' '% of a core' "$(calculate "($(cpu_ns) - $before) / 1e7 / $watched")" - - -
 done
