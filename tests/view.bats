@@ -51,7 +51,6 @@ load export/helpers
 	refused 1 "prof_0.html exists; pass --force" view prof_0.gz
 	refused 1 "missing.gz" view missing.gz --force -o prof_0.html
 	(
-		trap '' XFSZ
 		ulimit -f 8
 		refused 1 "cannot write prof_0.html: File too large" view prof_0.gz --force
 		refused 1 "cannot write new.html: File too large" view prof_0.gz -o new.html

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <signal.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -107,6 +108,8 @@ int job_open_output(struct job *job)
 	struct stat status;
 	bool exists = !stat(job->path, &status);
 
+	/* A limit on file size must not kill us with half a file written. */
+	signal(SIGXFSZ, SIG_IGN);
 	if (is_stdout(job->path)) {
 		job->out = stdout;
 		return 0;
