@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <wchar.h>
 
 size_t text_character_bytes(const char *text)
@@ -124,6 +125,14 @@ size_t text_columns(const char *text, size_t bytes)
 
 	text_fit(text, bytes, SIZE_MAX, &columns);
 	return columns;
+}
+
+size_t text_stem_length(const char *path, const char *extension)
+{
+	size_t length = strlen(path);
+	size_t cut = strlen(extension);
+
+	return length > cut && !strcasecmp(path + length - cut, extension) ? length - cut : length;
 }
 
 char *text_trim(char *text)

@@ -20,6 +20,9 @@ char *text_for_terminal(char *out, size_t out_bytes, const char *text);
 size_t text_fit(const char *text, size_t bytes, size_t most, size_t *columns);
 size_t text_columns(const char *text, size_t bytes);
 
+/* The length of `path` without `extension`, if it has that in any letter case after a name. */
+size_t text_stem_length(const char *path, const char *extension);
+
 /* Drops a leading byte order mark and surrounding white space, in place. */
 char *text_trim(char *text);
 

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "log/rewrite.h"
 #include "log/sink.h"
@@ -31,15 +32,13 @@ static bool is_folder(const char *path)
 /* NULL if memory ran out. */
 static char *output_for(const char *output, const char *input)
 {
-	size_t length = strlen(input);
+	size_t length = text_stem_length(input, ".gz");
 	char *path;
 
 	if (output && !is_folder(output))
 		return strdup(output);
 	if (output)
 		return asprintf(&path, "%s/%s", output, basename(input)) < 0 ? NULL : path;
-	if (length > 3 && !strcmp(input + length - 3, ".gz"))
-		length -= 3;
 	return asprintf(&path, "%.*s.repaired.gz", (int)length, input) < 0 ? NULL : path;
 }
 

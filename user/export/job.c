@@ -4,11 +4,11 @@
 #include <libgen.h>
 #include <signal.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "base/text.h"
 #include "base/units.h"
 
 static bool is_stdout(const char *path)
@@ -26,10 +26,8 @@ int job_default_path(char path[PATH_MAX], const char *log, const char *extension
 {
 	const char *slash = strrchr(log, '/');
 	const char *name = slash ? slash + 1 : log;
-	size_t length = strlen(name);
+	size_t length = text_stem_length(name, ".gz");
 
-	if (length > 3 && !strcasecmp(name + length - 3, ".gz"))
-		length -= 3;
 	if (snprintf(path, PATH_MAX, "%.*s%s", (int)length, name, extension) >= PATH_MAX)
 		return cannot_write(ENAMETOOLONG, name);
 	return 0;

@@ -9,15 +9,14 @@
 
 #include "base/caller.h"
 #include "base/diag.h"
+#include "base/text.h"
 
 static int name_file(char out[PATH_MAX], const char *path, uint64_t number,
 		     const struct log_output_settings *settings)
 {
-	size_t stem = strlen(path);
+	size_t stem = text_stem_length(path, ".gz");
 	int length;
 
-	if (stem > 3 && !strcmp(path + stem - 3, ".gz"))
-		stem -= 3;
 	if (number == 1 && !settings->rotate_bytes)
 		length = snprintf(out, PATH_MAX, "%s", path);
 	else
