@@ -32,19 +32,34 @@ enum follow_mode {
 #define MEASURE_STACKS (2U << PROFTRACE_MAX_CLASSES)
 
 /* X(structure, member, whether every kernel has it) */
-#define KERNEL_FIELDS(X)                                                                           \
-	X(task_struct, pid, 1)                                                                     \
-	X(task_struct, tgid, 1) X(task_struct, exit_code, 1) X(task_struct, mm, 1) X(              \
-		task_struct, group_leader,                                                         \
-		1) X(task_struct, thread_pid, 1) X(task_struct, signal, 1) X(task_struct, comm, 1) \
-		X(task_struct, thread, 1) X(task_struct, cgroups, 0) X(thread_struct, fsbase, 0)   \
-			X(signal_struct, live, 1) X(signal_struct, group_exit_code, 1)             \
-				X(pid, level, 1) X(pid, numbers, 1) X(upid, nr, 1) X(upid, ns, 1)  \
-					X(pid_namespace, ns, 1) X(ns_common, inum, 1) X(           \
-						css_set, dfl_cgrp, 0) X(cgroup, self, 0)           \
-						X(cgroup, kn, 0) X(cgroup_subsys_state, parent, 0) \
-							X(cgroup_subsys_state, cgroup, 0)          \
-								X(kernfs_node, id, 0)
+/* clang-format off */
+#define KERNEL_FIELDS(X) \
+	X(task_struct, pid, 1) \
+	X(task_struct, tgid, 1) \
+	X(task_struct, exit_code, 1) \
+	X(task_struct, mm, 1) \
+	X(task_struct, group_leader, 1) \
+	X(task_struct, thread_pid, 1) \
+	X(task_struct, signal, 1) \
+	X(task_struct, comm, 1) \
+	X(task_struct, thread, 1) \
+	X(task_struct, cgroups, 0) \
+	X(thread_struct, fsbase, 0) \
+	X(signal_struct, live, 1) \
+	X(signal_struct, group_exit_code, 1) \
+	X(pid, level, 1) \
+	X(pid, numbers, 1) \
+	X(upid, nr, 1) \
+	X(upid, ns, 1) \
+	X(pid_namespace, ns, 1) \
+	X(ns_common, inum, 1) \
+	X(css_set, dfl_cgrp, 0) \
+	X(cgroup, self, 0) \
+	X(cgroup, kn, 0) \
+	X(cgroup_subsys_state, parent, 0) \
+	X(cgroup_subsys_state, cgroup, 0) \
+	X(kernfs_node, id, 0)
+/* clang-format on */
 
 #define KERNEL_FIELD_OFFSET(structure, member, needed) uint32_t structure##_##member;
 struct kernel_layout {

@@ -68,7 +68,8 @@ static int preload(char *path)
 				 "the loader cannot preload %s, because of the colon in its path; "
 				 "move proftrace",
 				 path);
-	/* A program built with AddressSanitizer would refuse to start behind a preloaded library. */
+	/* A program built with AddressSanitizer would refuse to start behind a preloaded library.
+	 */
 	err = append("ASAN_OPTIONS", "verify_asan_link_order=0");
 	if (err || !strchr(path, ' '))
 		return err ? err : append("LD_PRELOAD", path);

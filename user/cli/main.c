@@ -12,6 +12,8 @@ static int dispatch(int argc, char **argv)
 
 	if (argc > 1 && !strcmp(argv[1], "--version"))
 		argv[1] += 2;
+	if (argc == 2 && !strcmp(argv[1], "help"))
+		argv[1] = "--help";
 	for (size_t i = 0; argc > 1 && i < count; i++)
 		if (!strcmp(argv[1], commands[i]->name))
 			return cli_run(commands[i], argc - 1, argv + 1);

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Running the `events` programs under proftrace and under its peers, in a scratch folder.
 
+. "$(dirname "${BASH_SOURCE[0]}")/../common.bash"
+
 BUILD=$(realpath "$BUILD")
 PROFTRACE=$(realpath "$PROFTRACE")
 export EVENTS=$BUILD/bench/events
@@ -8,9 +10,7 @@ SESSION=proftrace-bench-$$
 PRINT_EVENTS='usdt:FILE:proftrace:task_begin { printf("%lu %lu %u %lu\n", nsecs, arg0, arg1, arg2); }
 usdt:FILE:proftrace:task_end { printf("%lu %lu\n", nsecs, arg0); }'
 started=()
-scratch=$(mktemp -d)
 cd "$scratch" || exit
-unset SUDO_UID SUDO_GID
 
 clean_up() {
 	[[ ! -e lttng.used ]] || lttng -q destroy "$SESSION" 2>/dev/null || true
@@ -19,15 +19,6 @@ clean_up() {
 	rm -rf "$scratch"
 }
 trap clean_up EXIT
-
-# row MEASURE UNIT OURS PEER_NAME PEER TARGET
-row() {
-	(IFS=$'\t' && echo "$*")
-}
-
-calculate() {
-	awk "BEGIN { printf \"%.6g\", $1 }"
-}
 
 # background COMMAND...: sets $PID. Ctrl-C reaches it, and it ends with this script.
 background() {
