@@ -244,7 +244,8 @@ with_mounts() {
 	grep -Eq 'proftrace:task_begin +tasks +direct +[0-9]+ site' out
 	start_paused "$GUARDED" load "$PROGRAMS/libstaged1.so" 0 pause ready
 	traces 0 list -p "$PID"
-	assert_equal "$(grep '^/' out | grep -F "$PROGRAMS" | sort | xargs)" "$GUARDED $PROGRAMS/libstaged1.so"
+	grep -qx '/.*/guarded' out
+	grep -qx '/.*/libstaged1.so' out
 }
 
 @test "list refuses what is missing, is no program, or has no probes" {

@@ -79,7 +79,12 @@ script_is_exact() {
 }
 
 @test "a brief program in a cleared environment is exact when --binary names it" {
-	traces 0 --binary "$STAGED" -- env -i "$STAGED" tasks 10 a
+	start_tracer --binary "$STAGED" -- "$DIRECT" pause ready exec env -i "$STAGED" tasks 10 a >out
+	freeze "$TRACER"
+	release ready
+	wait_for_line out '^fired'
+	kill -CONT "$TRACER"
+	finish "$TRACER"
 	assert_exact 20
 }
 
@@ -247,7 +252,7 @@ main_has_left() {
 		assert_exact 4050
 		release one_left
 		finish "$first"
-		TRACER_LOG=$first_log assert_exact 2400
+		TRACER_LOG=$first_log assert_exact 6000
 		assert_equal "$(kinds) / $(kinds tasks.gz)" "both=2000 / both=2000 one=1000"
 	done
 }

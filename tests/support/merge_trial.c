@@ -39,19 +39,19 @@ static void inspect(void *context, const struct event *events, size_t count)
 
 void merge_trial_release(struct merge_trial *trial, uint64_t complete_ns, uint64_t horizon_ns)
 {
-	merge_release(&trial->merge, complete_ns, horizon_ns,
-		      &(struct merge_sink){ inspect, trial });
-}
-
-void merge_trial_close(struct merge_trial *trial)
-{
 	struct stream_counts counts;
 
-	merge_trial_release(trial, UINT64_MAX, UINT64_MAX);
+	merge_release(&trial->merge, complete_ns, horizon_ns,
+		      &(struct merge_sink){ inspect, trial });
 	counts = merge_counts(&trial->merge);
 	if (trial->counted != trial->merge.written ||
 	    counts.fired != trial->merge.written + counts.lost)
 		abort();
+}
+
+void merge_trial_close(struct merge_trial *trial)
+{
+	merge_trial_release(trial, UINT64_MAX, UINT64_MAX);
 	merge_free(&trial->merge);
 	VEC_FREE(&trial->clock);
 }

@@ -1,4 +1,5 @@
-/* Feeds items to a merge, and aborts unless what comes out keeps the promises of model/event.h. */
+/* Feeds items to a merge, and aborts unless its events are as in model/event.h and its counts add
+ * up. */
 #ifndef SUPPORT_MERGE_TRIAL_H
 #define SUPPORT_MERGE_TRIAL_H
 
@@ -13,7 +14,7 @@ struct merge_trial {
 void merge_trial_open(struct merge_trial *trial);
 void merge_trial_add(struct merge_trial *trial, const struct item *item);
 void merge_trial_release(struct merge_trial *trial, uint64_t complete_ns, uint64_t horizon_ns);
-/* Releases the rest, and checks that the counts add up. */
+/* Releases the rest first. */
 void merge_trial_close(struct merge_trial *trial);
 
 #endif

@@ -111,7 +111,7 @@ void interrupt_probes(char **words)
 	struct itimerval timer = { { 0, 200 }, { 0, 200 } };
 	uint32_t kind = kind_named("interrupted");
 
-	signal(SIGALRM, on_alarm);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	setitimer(ITIMER_REAL, &timer, NULL);
 	while (interruptions < number(words[0]))
 		run_tasks(100, kind);

@@ -3,12 +3,14 @@
 # of the three subjects: $STAGED has our header, $DIRECT plain sys/sdt.h, $GUARDED that with semaphores.
 
 export PROGRAMS=$BUILD/tracing SOURCES=$ROOT/tests/tracing
-export STAGED=$PROGRAMS/staged DIRECT=$PROGRAMS/direct GUARDED=$PROGRAMS/guarded
 export NOBODY=65534
 
 setup() {
 	common_setup
 	need_root
+	# Copies, since another test's tracer may raise the semaphores of every process that runs a file.
+	cp "$PROGRAMS"/{staged,direct,guarded} "$BATS_TEST_TMPDIR"
+	export STAGED=$BATS_TEST_TMPDIR/staged DIRECT=$BATS_TEST_TMPDIR/direct GUARDED=$BATS_TEST_TMPDIR/guarded
 }
 
 # traces STATUS ARGUMENT...: runs proftrace to its end. Its stdout goes to the file `out`.

@@ -30,14 +30,6 @@ static size_t thread_count;
 
 static void *run_script(void *words);
 
-void require(bool condition, const char *what)
-{
-	if (condition)
-		return;
-	fprintf(stderr, "subject: failed: %s\n", what);
-	_exit(70);
-}
-
 uint64_t number(const char *word)
 {
 	char *end;

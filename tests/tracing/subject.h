@@ -5,11 +5,20 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
 
 /* The program's own count of its events, which leaves out descriptions. */
 extern _Atomic uint64_t fired;
 
-void require(bool condition, const char *what);
+static inline void require(bool condition, const char *what)
+{
+	if (condition)
+		return;
+	fprintf(stderr, "subject: failed: %s\n", what);
+	_exit(70);
+}
+
 uint64_t number(const char *word);
 /* Describes a kind that is made from the name. */
 uint32_t kind_named(const char *name);

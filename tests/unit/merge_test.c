@@ -48,11 +48,14 @@ static int tear_down(void **state)
 
 static void add(struct fixture *fixture, struct item item, const void *payload, size_t bytes)
 {
-	item_list items = { 0 };
+	struct {
+		struct item item;
+		char payload[PROFTRACE_SEGMENT_BYTES];
+	} whole = { .item = item };
 
-	assert_int_equal(item_append(&items, item, payload, bytes), 0);
-	assert_int_equal(merge_add(&fixture->merge, (const struct item *)items.items), 0);
-	VEC_FREE(&items);
+	whole.item.bytes = (uint16_t)bytes;
+	memcpy(whole.payload, payload, bytes);
+	assert_int_equal(merge_add(&fixture->merge, &whole.item), 0);
 }
 
 static void fill_call(uint64_t record[3], uint32_t type, uint32_t cls, uint64_t number)
