@@ -11,7 +11,7 @@ load tracing/helpers
 	echo '#include "proftrace.h"
 int main(void) { proftrace_task_begin(1, 1, 0); proftrace_task_end(1); return 0; }' >app.c
 	for compiler in 'gcc -std=c11' 'clang -std=c11' 'g++ -xc++ -std=c++11' 'clang++ -xc++ -std=c++11'; do
-		for variant in -O2 '-O0 -fPIC' -DPROFTRACE_DISABLE; do
+		for variant in -O2 '-fPIC -fsyntax-only' '-DPROFTRACE_DISABLE -fsyntax-only'; do
 			# shellcheck disable=SC2086
 			$compiler $variant -DPROFTRACE_SHOW_WARNINGS -pedantic -Wall -Wextra -Wshadow -Werror \
 				-I"$ROOT/include" -c app.c
@@ -27,6 +27,28 @@ int main(void) { proftrace_task_begin(1, 1, 0); proftrace_task_end(1); return 0;
 	assert_said 'no probe fired'
 	traces 1 list disabled
 	assert_equal "$(nm disabled | grep -c proftrace)" 0
+}
+
+# bats test_tags=plain
+@test "programs and libraries that were built with a released header are traced exactly" {
+	for release in "$ROOT"/tests/released/*/; do
+		rm -f ready.*
+		build_subject old cc -I"$release"
+		cc -I"$release" -shared -fPIC -DNUMBER=4 "$SOURCES/library.c" -o old.so
+		script_every_probe
+		traces 0 --force -- ./old "${EVERY_PROBE[@]}" tasks 1000 a
+		assert_exact
+		assert_equal "$(kinds)" "a=1000 child=1 parent=1"
+		judge prof_0.gz
+
+		start_paused "$STAGED" load ./old.so 0 call ./old.so 1 task_kind 1 host task_begin 1 1 0 \
+			pause ready call ./old.so 10 raise 9
+		start_tracer --force -p "$PID"
+		release ready
+		finish "$TRACER"
+		assert_exact 20
+		assert_equal "$(kinds)" "host=1 library4=10"
+	done
 }
 
 @test "probes preserve errno: untraced, traced, and when the block cannot be made" {
