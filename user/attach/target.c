@@ -195,7 +195,7 @@ static int visit_block(const struct mapping *mapping, void *context)
 	struct target *target = scan->target;
 	const struct target_listener *listener = &scan->rules->listener;
 	struct target_block block = { target->facts.key, -1, target->process.own_pid,
-				      target->staged_ns };
+				      target->staged_ns, scan->late_staged_ns != 0 };
 	int err;
 
 	if (mapping_is_block(mapping))

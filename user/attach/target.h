@@ -25,6 +25,7 @@ struct target_block {
 	int fd;
 	pid_t own_pid;
 	uint64_t attached_ns; /* since when its process's stages have been handed over */
+	bool late;	      /* a module has only just been attached, and may have fired unseen */
 };
 
 /* A mapped program or library, from its first byte to the end of its code. */

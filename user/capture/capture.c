@@ -89,10 +89,12 @@ static void on_code(void *context, const struct target_code *code)
 static int watch(const struct capture *capture, const struct target_block *block,
 		 struct watched_block *watched)
 {
-	uint64_t attached_wall_ns =
-		clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - block->attached_ns);
-	struct found_request request = { block->key, capture->order.classes,
-					 watched->block.header.created_ns < attached_wall_ns };
+	/* In this order, a pause between them errs towards keeping the block's first events. */
+	uint64_t wall_ns = clock_ns(CLOCK_REALTIME);
+	uint64_t attached_wall_ns = wall_ns - (clock_ns(CLOCK_MONOTONIC) - block->attached_ns);
+	bool older = watched->block.header.created_ns < attached_wall_ns;
+	struct found_request request = { block->key, capture->order.classes, older,
+					 !older && !block->late };
 	item_list found = { 0 };
 	int err = found_state(&found, &watched->block, &request, &watched->catalog_at);
 

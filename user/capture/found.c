@@ -81,6 +81,8 @@ static void find_in_tables(struct finder *finder)
 
 	for (size_t at = 0; (id = BLOCK_TABLE_NEXT(shared->instances, &at, &instance));)
 		PUT_CALL(finder, 0, INSTANCE_CREATE, id, instance.mem, instance.size_bytes);
+	if (finder->request->seen_whole)
+		return;
 	for (size_t at = 0; (id = BLOCK_TABLE_NEXT(shared->blocked, &at, &blocked));) {
 		PUT_CALL(finder, 0, TASK_BEGIN, id, (uint32_t)blocked.kind, blocked.proc);
 		PUT_CALL(finder, 0, WAIT_BEGIN, id, blocked.event);
@@ -116,7 +118,7 @@ int found_state(item_list *items, const struct block *block, const struct found_
 
 	finder.err = found_descriptions(items, block, request->process, finder.time_ns, catalog_at);
 	put(&finder, ITEM_BLOCK, 0, &block->header.id, sizeof(block->header.id));
-	for (uint32_t i = 0; i < block_slots_used(block); i++)
+	for (uint32_t i = 0; !request->seen_whole && i < block_slots_used(block); i++)
 		find_in_slot(&finder, i);
 	find_in_tables(&finder);
 	return finder.err;

@@ -8,7 +8,8 @@
 struct found_request {
 	uint64_t process;
 	uint32_t classes;
-	bool baseline; /* the calls that it has counted so far are not ours */
+	bool baseline;	 /* the calls that it has counted so far are not ours */
+	bool seen_whole; /* all its calls come as events, so only what it inherited is news */
 };
 
 /* These return 0 or -ENOMEM. `catalog_at` is the first word of the catalog not yet read. */
