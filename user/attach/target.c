@@ -61,8 +61,7 @@ bool target_shares_links(const struct target_rules *rules, const struct binary *
 {
 	if (!rules->binaries.request.programs->features.pid_filter)
 		return true;
-	return (rules->everywhere[group] || (group == GROUP_SPANS && binary->named)) &&
-	       !binary->semaphores_mapped_twice;
+	return (rules->everywhere[group] || binary->named) && !binary->semaphores_mapped_twice;
 }
 
 static int attach_group(struct scan *scan, struct binary *binary, enum site_group group)
