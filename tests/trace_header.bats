@@ -168,6 +168,8 @@ caf\\xe9
 }
 
 @test "a target that scribbles over its block is exact or flagged, and harms neither side" {
-	survives_scribbles 1 8
+	survives_scribbles 1 6
+	# This one spoils the block's header before the attach.
+	survives_scribbles 131 131
 	judge_partial prof_0.gz
 }

@@ -200,6 +200,8 @@ static void an_old_block_that_was_never_mapped_starts_at_its_first_segment(void 
 	assert_string_equal(whole_story(fixture), "51 52 = 2 2 0");
 	assert_true(merge_end_is_unknown(&fixture->merge));
 	add(fixture, (struct item){ .kind = ITEM_BLOCK }, &id, sizeof(id));
+	add_counts(fixture, ITEM_SLOT_COUNTS, 0, 52);
+	assert_string_equal(whole_story(fixture), "51 52 = 2 2 0");
 	assert_false(merge_end_is_unknown(&fixture->merge));
 }
 
