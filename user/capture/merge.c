@@ -53,6 +53,8 @@ static struct stream *find_stream(struct merge *merge, const struct item *item)
 		stream = get_stream(merge, STREAM_STAGED, segment->block_id, segment->slot);
 		if (stream && segment->block_created_ns >= merge->started_wall_ns)
 			stream->has_baseline = true;
+		else if (stream)
+			stream->is_old = true;
 		return stream;
 	case ITEM_BASELINE:
 	case ITEM_SLOT_COUNTS:
@@ -235,12 +237,15 @@ struct stream_counts merge_counts(const struct merge *merge)
 
 bool merge_end_is_unknown(const struct merge *merge)
 {
-	for (struct idmap_entry *entry = NULL;
-	     !merge->context.saw_exit && (entry = idmap_next(&merge->streams, entry));) {
+	for (struct idmap_entry *entry = NULL; (entry = idmap_next(&merge->streams, entry));) {
 		const struct stream *stream = entry->pointer;
+		bool mapped = idmap_find(&merge->mapped_blocks, stream->block_id);
 
+		/* An exit hands over every stage, but not those of a block that has been
+		 * overwritten. */
 		if (stream->kind == STREAM_STAGED &&
-		    !idmap_find(&merge->mapped_blocks, stream->block_id))
+		    (mapped ? stream->lanes_begun && !stream->has_counts :
+			      stream->is_old || !merge->context.saw_exit))
 			return true;
 	}
 	return false;

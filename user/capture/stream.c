@@ -222,6 +222,7 @@ static bool open_piece(struct stream *stream, struct stream_context *context)
 	case ITEM_SEGMENT:
 		return open_segment(stream, context);
 	case ITEM_SLOT_COUNTS:
+		stream->has_counts = true;
 		apply_counts(stream, context, ((const struct slot_counts *)piece->payload)->fired,
 			     PROFTRACE_SEGMENT_CLASSES);
 		return announce_loss(stream, piece_time(stream, context));

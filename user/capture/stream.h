@@ -52,6 +52,8 @@ struct stream {
 	bool is_active;	   /* for the merge: it is in the list of streams with work */
 	bool has_baseline; /* otherwise its first segment sets one */
 	bool has_started;
+	bool is_old;	 /* its block was there before the session, so there was time to map it */
+	bool has_counts; /* its slot's counters have been read from the block */
 	bool is_unsorted;
 	bool has_held;
 	uint8_t kind;
