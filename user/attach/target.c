@@ -10,6 +10,8 @@
 /* No loader takes this long to protect a file's relocations. */
 #define LOADER_PATIENCE_NS NS_PER_S
 
+#define HOLDING_LIBRARY "libproftrace-wait.so"
+
 struct scan {
 	struct target *target;
 	struct target_rules *rules;
@@ -17,6 +19,7 @@ struct scan {
 	uint64_t late_staged_ns; /* when a header's sites were attached, if that was late */
 	bool found_block;
 	bool was_denied;
+	bool is_held;
 	uint64_t last_file, last_file_start;
 	int failure;
 };
@@ -151,6 +154,7 @@ static int visit_code(const struct mapping *mapping, void *context)
 	struct binary *binary;
 	int err;
 
+	scan->is_held |= !strcmp(basename(mapping->path), HOLDING_LIBRARY);
 	if (fd < 0)
 		return 0;
 	err = binaries_get(&scan->rules->binaries, fd, mapping->path, &binary);
@@ -283,6 +287,10 @@ int target_check(struct target *target, struct target_rules *rules, bool waiting
 	/* CAP_PERFMON shows the mappings of another user's process, but not their files. */
 	if (!err && scan.was_denied && !target->binaries.count)
 		err = -EACCES;
+	/* We may have attached while it was being loaded, but none of its code has run yet. */
+	if (waiting && scan.is_held && !target->has_waited)
+		target->facts.missed_ns = target->missed_before_exec_ns;
+	target->has_waited |= waiting;
 	if (!target->needs_scan)
 		target->checked_ns = now_ns;
 	if (err == -ENOMEM || err == -EMFILE)
@@ -312,7 +320,8 @@ void target_exec(struct target *target, const struct target_rules *rules, bool b
 {
 	idmap_free(&target->seen);
 	target->needs_scan = target->has_execed = true;
-	target->announced = false;
+	target->announced = target->has_waited = false;
+	target->missed_before_exec_ns = target->facts.missed_ns;
 	if (target->staged_ns)
 		rules->listener.on_exec(rules->listener.context, target->facts.key);
 	/* A link for one process goes by its main thread, which has just been replaced. */

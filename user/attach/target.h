@@ -63,7 +63,9 @@ struct target {
 	uint64_t checked_ns; /* when it was last known to map no new file */
 	uint64_t staged_ns;
 	uint64_t next_check_ns;
+	uint64_t missed_before_exec_ns;
 	bool has_execed;
+	bool has_waited; /* for us, since its start or its exec */
 	bool needs_scan;
 	bool announced;
 	struct idmap seen; /* mapped files that have been dealt with */
