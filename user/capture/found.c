@@ -83,6 +83,8 @@ static void find_in_tables(struct finder *finder)
 		PUT_CALL(finder, 0, INSTANCE_CREATE, id, instance.mem, instance.size_bytes);
 	if (finder->request->seen_whole)
 		return;
+	/* Timed anew, so that the model already knows what has begun since the baseline. */
+	finder->time_ns = clock_ns(CLOCK_MONOTONIC);
 	for (size_t at = 0; (id = BLOCK_TABLE_NEXT(shared->blocked, &at, &blocked));) {
 		PUT_CALL(finder, 0, TASK_BEGIN, id, (uint32_t)blocked.kind, blocked.proc);
 		PUT_CALL(finder, 0, WAIT_BEGIN, id, blocked.event);
