@@ -24,7 +24,7 @@ for ((repeat = 0; repeat < REPEATS; repeat++)); do
 done
 
 for tracer in staged direct lttng bpftrace; do
-	sort -g -k 1,1 -k 2,2 "$tracer".* | awk -v repeats="$REPEATS" 'NR % repeats == int((repeats + 1) / 2) % repeats' >"$tracer.median"
+	sort -g -k 1,1 -k 2,2 "$tracer".[0-9]* | awk -v repeats="$REPEATS" 'NR % repeats == int((repeats + 1) / 2) % repeats' >"$tracer.median"
 done
 gnuplot >"$BUILD/bench/slowdown.svg" <<'END'
 set terminal svg size 720,420 font "sans-serif,14" background "white"

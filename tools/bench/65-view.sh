@@ -15,8 +15,9 @@ seconds() {
 "$BUILD/tests/export/sample_log" "$scratch/small.gz" many 100000
 "$PROFTRACE" view "$scratch/small.gz" -o "$scratch/small.html" 2>/dev/null
 
+# Once, since it takes minutes.
+peer=$(seconds "$LEGION_PROF" trace --force -o "$scratch/trace.json" "$scratch/large.gz")
 for ((repeat = 0; repeat < REPEATS; repeat++)); do
-	peer=$(seconds "$LEGION_PROF" trace --force -o "$scratch/trace.json" "$scratch/large.gz")
 	view=$(seconds "$PROFTRACE" view --force -o "$scratch/large.html" "$scratch/large.gz")
 	perfetto=$(seconds "$PROFTRACE" export --force -o "$scratch/large.pftrace" "$scratch/large.gz")
 	large=$(node "$frames" "$scratch/large.html")

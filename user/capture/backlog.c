@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -48,6 +49,14 @@ struct backlog {
 	struct buffer *taken;
 	struct buffer unspilled;
 };
+
+void backlog_hurry_this_thread(void)
+{
+	const int niceness = -10;
+
+	/* Without the right to do so, it only runs as any other. */
+	setpriority(PRIO_PROCESS, (id_t)gettid(), niceness);
+}
 
 static void wait_for(sem_t *semaphore)
 {
@@ -177,6 +186,7 @@ static void *run_spiller(void *argument)
 	/* The rest keeps the drain going while a write to the disk stalls. */
 	size_t most_waiting = backlog->buffer_limit / 2;
 
+	backlog_hurry_this_thread();
 	for (;;) {
 		struct buffer *buffer;
 

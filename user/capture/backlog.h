@@ -14,6 +14,9 @@
 #define BACKLOG_BUFFER_BYTES (128U << 10)
 #define BACKLOG_MIN_FOOTPRINT (UINT64_C(4) * BACKLOG_BUFFER_BYTES)
 
+/* For the threads that empty the rings: they run briefly, but a ring overflows while they wait. */
+void backlog_hurry_this_thread(void);
+
 struct backlog;
 
 struct backlog_settings {

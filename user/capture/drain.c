@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -15,7 +14,6 @@
 /* A sweep reads every stage, so busy rings are drained more often than they are swept. */
 #define IDLE_SWEEP_MS 20
 #define BUSY_SWEEP_NS (4 * NS_PER_MS)
-#define DRAIN_NICENESS (-10)
 
 struct request {
 	uint64_t forgotten; /* a process, or 0 */
@@ -169,8 +167,7 @@ static void *run(void *argument)
 	struct drain *drain = argument;
 	uint64_t swept_ns = 0;
 
-	/* It runs briefly, but a ring overflows while it waits for a CPU. Failure does no harm. */
-	setpriority(PRIO_PROCESS, (id_t)gettid(), DRAIN_NICENESS);
+	backlog_hurry_this_thread();
 	while (!serve_requests(drain)) {
 		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
