@@ -20,7 +20,7 @@ for ((repeat = 0; repeat < REPEATS; repeat++)); do
 	under_lttng 16 "$EVENTS-lttng" "${LENGTHS[@]}" >"lttng.$repeat"
 	under_bpftrace "$EVENTS-sdt" "${LENGTHS[@]}" >"bpftrace.$repeat"
 	row 'shortest task traced for 1 %, staged' us "$(one_per_cent "staged.$repeat")" LTTng-UST "$(one_per_cent "lttng.$repeat")" -
-	row 'shortest task traced for 1 %, direct' us "$(one_per_cent "direct.$repeat")" "bpftrace's printf" "$(one_per_cent "bpftrace.$repeat")" -
+	row 'shortest task traced for 1 %, direct' us "$(one_per_cent "direct.$repeat")" - - -
 done
 
 for tracer in staged direct lttng bpftrace; do
