@@ -33,6 +33,7 @@ set xlabel "task length"
 set ylabel "slowdown"
 set xtics ("100 ns" 1e2, "1 µs" 1e3, "10 µs" 1e4, "100 µs" 1e5, "1 ms" 1e6)
 set ytics ("0.1 %%" 0.1, "1 %%" 1, "10 %%" 10, "100 %%" 100, "1000 %%" 1000)
+set xrange [90:1.1e6]
 set yrange [0.05:4000]
 set grid
 set style data linespoints
