@@ -3,7 +3,7 @@
 VERSION := 0.1.0
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 # One spelling: an object's list of headers applies only under the name with which it was built.
-override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
+override BUILD := $(subst $(CURDIR)/,,$(BUILD))
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
