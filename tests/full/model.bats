@@ -13,6 +13,6 @@ load ../helpers
 }
 
 @test "a thousand random runs of each sort give valid logs" {
-	make -s -C "$ROOT" BUILD="$BUILD" "$BUILD/tests/unit/model_property_test"
+	make -s -C "$ROOT" BUILD="$BUILD" "${BUILD#"$ROOT"/}/tests/unit/model_property_test"
 	MODEL_SEEDS=1000 "$BUILD/tests/unit/model_property_test"
 }
