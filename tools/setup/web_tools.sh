@@ -10,7 +10,11 @@ PACKAGES=(eslint@9.39.1 @eslint/js@9.39.1 prettier@3.6.2 globals@16.5.0
 fill() {
 	local folder=$1
 	say "installing ${PACKAGES[*]} from npm"
-	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$folder" "${PACKAGES[@]}"
+	# Not --prefix, which would also hide the system's npmrc, with its mirror and certificates.
+	cd "$folder"
+	echo '{ "private": true }' >package.json
+	npm install --loglevel error --no-audit --no-fund --ignore-scripts "${PACKAGES[@]}" >/dev/null ||
+		die "npm could not install them; check its registry, proxy and cafile settings"
 }
 
 # Other builds of Node.js come with npm, and conflict with Debian's package of it.
