@@ -79,6 +79,22 @@ assert_python_calls() {
 	assert_python_calls prof_0.gz
 }
 
+@test "a held program has missed nothing, wherever in its start the tracer first looks" {
+	need "$PYTHON"
+	cat >job.sh <<-'END'
+		for round in $(seq 25); do
+			"$1" -S -c pass &
+			"$1" -S -c pass &
+			sh -c '"$0" -S -c pass; true' "$1"
+			wait
+		done
+		"$1" -c 'import subprocess, sys; subprocess.run([sys.executable, "-S", "-c", "pass"])'
+	END
+	run -0 "$PROFTRACE" -q --span python -- sh job.sh "$PYTHON"
+	[[ $output != *missed* && $output != *warning* ]]
+	assert_equal "$(find . -name 'prof_*.gz' | wc -l)" 77
+}
+
 @test "CPython is traced by PID" {
 	need "$PYTHON"
 	mkfifo gate

@@ -91,8 +91,7 @@ static int attach_group(struct scan *scan, struct binary *binary, enum site_grou
 	if (group == GROUP_STAGED)
 		scan->late_staged_ns = attached_ns;
 	else
-		target->facts.missed_ns =
-			max_u64(target->facts.missed_ns, attached_ns - target->checked_ns);
+		missed_file(&target->missed, binary, attached_ns - target->checked_ns);
 	return err;
 }
 
@@ -109,22 +108,32 @@ static bool was_shared_at_exec(const struct target *target, const struct binary 
 	return shared;
 }
 
+static const struct attachment *find_attachment(const struct target *target,
+						const struct binary *binary)
+{
+	for (size_t i = 0; i < target->binaries.count; i++)
+		if (target->binaries.items[i].binary == binary)
+			return &target->binaries.items[i];
+	return NULL;
+}
+
 static int attach_binary(struct scan *scan, struct binary *binary)
 {
 	struct target *target = scan->target;
-	bool known = false;
+	const struct attachment *known = find_attachment(target, binary);
+	struct attachment fresh = { binary, clock_ns(CLOCK_MONOTONIC) };
 	int err;
 
-	for (size_t i = 0; i < target->binaries.count; i++)
-		known |= target->binaries.items[i] == binary;
+	missed_file(&target->missed, binary, 0);
 	/* With a link in place during the exec, the kernel has raised the wrong copy. */
-	if (binary->semaphores_mapped_twice && (known || was_shared_at_exec(target, binary)))
+	if (binary->semaphores_mapped_twice &&
+	    ((known && known->since_ns < target->born_ns) || was_shared_at_exec(target, binary)))
 		diag_warn("process %d runs %s again, whose probes with semaphores now stay off; "
 			  "link it with -Wl,-z,separate-loadable-segments",
 			  target->process.pid, binary->path);
 	if (known)
 		return 0;
-	err = VEC_PUSH(&target->binaries, binary);
+	err = VEC_PUSH(&target->binaries, fresh);
 	binary->users += !err;
 	for (int group = 0; !err && group < GROUP_COUNT; group++)
 		err = attach_group(scan, binary, group);
@@ -236,7 +245,7 @@ static int hold_binaries(const struct target *target, struct target_rules *rules
 	int err = 0;
 
 	for (size_t i = 0; !err && i < target->binaries.count; i++) {
-		struct binary *binary = target->binaries.items[i];
+		struct binary *binary = target->binaries.items[i].binary;
 
 		for (int group = 0; !err && binary->fd >= 0 && group < GROUP_COUNT; group++)
 			if (!target_shares_links(rules, binary, group))
@@ -259,8 +268,11 @@ static int scan_mappings(struct scan *scan)
 	if (!err && target->staged_ns)
 		err = process_visit_mappings(&target->process, visit_block, scan);
 	if (scan->late_staged_ns && scan->found_block)
-		target->facts.missed_ns =
-			max_u64(target->facts.missed_ns, scan->late_staged_ns - target->checked_ns);
+		missed_for_certain(&target->missed, scan->late_staged_ns - target->checked_ns);
+	/* We may have attached while it was being loaded, but none of its code has run yet. */
+	if (scan->waiting && scan->is_held && !target->has_waited)
+		missed_excuse(&target->missed);
+	target->facts.missed_ns = missed_ns(&target->missed);
 	if (target->binaries.count && !target->announced) {
 		programs_mark_instrumented(scan->rules->binaries.request.programs,
 					   target->facts.key);
@@ -287,9 +299,6 @@ int target_check(struct target *target, struct target_rules *rules, bool waiting
 	/* CAP_PERFMON shows the mappings of another user's process, but not their files. */
 	if (!err && scan.was_denied && !target->binaries.count)
 		err = -EACCES;
-	/* We may have attached while it was being loaded, but none of its code has run yet. */
-	if (waiting && scan.is_held && !target->has_waited)
-		target->facts.missed_ns = target->missed_before_exec_ns;
 	target->has_waited |= waiting;
 	if (!target->needs_scan)
 		target->checked_ns = now_ns;
@@ -311,17 +320,19 @@ static void drop_binaries(struct target *target, link_list *links)
 {
 	links_move(links, &target->links);
 	for (size_t i = 0; i < target->binaries.count; i++)
-		target->binaries.items[i]->users--;
+		target->binaries.items[i].binary->users--;
 	VEC_FREE(&target->binaries);
 }
 
 void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
 		 link_list *links)
 {
+	/* A child that did not wait after its fork came from vfork or posix_spawn, only to exec. */
+	if (target->has_execed || target->has_waited)
+		missed_next_program(&target->missed);
 	idmap_free(&target->seen);
 	target->needs_scan = target->has_execed = true;
 	target->announced = target->has_waited = false;
-	target->missed_before_exec_ns = target->facts.missed_ns;
 	if (target->staged_ns)
 		rules->listener.on_exec(rules->listener.context, target->facts.key);
 	/* A link for one process goes by its main thread, which has just been replaced. */
@@ -333,5 +344,6 @@ void target_free(struct target *target, link_list *links)
 {
 	drop_binaries(target, links);
 	idmap_free(&target->seen);
+	missed_free(&target->missed);
 	free(target);
 }

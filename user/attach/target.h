@@ -3,6 +3,7 @@
 #define ATTACH_TARGET_H
 
 #include "attach/binary.h"
+#include "attach/missed.h"
 #include "attach/process.h"
 #include "attach/rank.h"
 
@@ -56,6 +57,11 @@ struct target_rules {
 	bool everywhere[GROUP_COUNT];
 };
 
+struct attachment {
+	struct binary *binary;
+	uint64_t since_ns;
+};
+
 struct target {
 	struct target_facts facts;
 	struct process process;
@@ -63,13 +69,13 @@ struct target {
 	uint64_t checked_ns; /* when it was last known to map no new file */
 	uint64_t staged_ns;
 	uint64_t next_check_ns;
-	uint64_t missed_before_exec_ns;
+	struct missed missed;
 	bool has_execed;
 	bool has_waited; /* for us, since its start or its exec */
 	bool needs_scan;
 	bool announced;
 	struct idmap seen; /* mapped files that have been dealt with */
-	VEC(struct binary *) binaries;
+	VEC(struct attachment) binaries;
 	link_list links;
 };
 
