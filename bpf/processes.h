@@ -150,6 +150,22 @@ int on_fork(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
+static __always_inline void notify_exec(__u32 kind, __u64 process, const void *binprm)
+{
+	struct exec_notice *exec = notice_reserve(kind, process, 0, sizeof(*exec));
+	const void *inode = READ_POINTER(READ_POINTER(binprm, linux_binprm_file), file_f_inode);
+	const void *parent = READ_POINTER(current_task(), task_struct_real_parent);
+
+	if (!exec)
+		return;
+	exec->program.inode = READ_FIELD(__u64, inode, inode_i_ino);
+	exec->program.parent = settings.pid_namespace ? pid_in_namespace((__u64)parent) :
+							READ_INT(parent, task_struct_tgid);
+	bpf_probe_read_kernel_str(exec->program.path, sizeof(exec->program.path),
+				  READ_POINTER(binprm, linux_binprm_interp));
+	bpf_ringbuf_submit(exec, 0);
+}
+
 SEC("raw_tp/sched_process_exec")
 int on_exec(struct bpf_raw_tracepoint_args *context)
 {
@@ -168,7 +184,8 @@ int on_exec(struct bpf_raw_tracepoint_args *context)
 	item = item_reserve(&lifetime_ring, ITEM_EXEC, process, 0, 0);
 	if (item)
 		bpf_ringbuf_submit(item, BPF_RB_NO_WAKEUP);
-	notify(by_leader ? NOTICE_EXEC : NOTICE_EXEC_BY_THREAD, process, 0);
+	notify_exec(by_leader ? NOTICE_EXEC : NOTICE_EXEC_BY_THREAD, process,
+		    (const void *)context->args[2]);
 	return 0;
 }
 

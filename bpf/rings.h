@@ -31,7 +31,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1 << 19);
+	__uint(max_entries, 1 << 20);
 } notice_ring SEC(".maps");
 
 static __always_inline __u64 now_ns(void)
@@ -70,17 +70,25 @@ static __always_inline void item_submit(void *ring, struct item *item, __u64 res
 					 BPF_RB_NO_WAKEUP);
 }
 
-static __always_inline void notify(__u32 kind, __u64 process, int status)
+static __always_inline void *notice_reserve(__u32 kind, __u64 process, int status, __u64 bytes)
 {
-	struct notice *notice = bpf_ringbuf_reserve(&notice_ring, sizeof(*notice), 0);
+	struct notice *notice = bpf_ringbuf_reserve(&notice_ring, bytes, 0);
 
 	if (!notice) {
 		COUNT_FAILURE(notices);
-		return;
+		return NULL;
 	}
 	*notice = (struct notice){ process, now_ns(), kind, status, "" };
 	read_process_name(notice->comm, current_task());
-	bpf_ringbuf_submit(notice, 0);
+	return notice;
+}
+
+static __always_inline void notify(__u32 kind, __u64 process, int status)
+{
+	struct notice *notice = notice_reserve(kind, process, status, sizeof(*notice));
+
+	if (notice)
+		bpf_ringbuf_submit(notice, 0);
 }
 
 #endif

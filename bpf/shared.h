@@ -39,12 +39,17 @@ enum follow_mode {
 	X(task_struct, exit_code, 1) \
 	X(task_struct, mm, 1) \
 	X(task_struct, group_leader, 1) \
+	X(task_struct, real_parent, 1) \
 	X(task_struct, thread_pid, 1) \
 	X(task_struct, signal, 1) \
 	X(task_struct, comm, 1) \
 	X(task_struct, thread, 1) \
 	X(task_struct, cgroups, 0) \
 	X(thread_struct, fsbase, 0) \
+	X(linux_binprm, interp, 1) \
+	X(linux_binprm, file, 1) \
+	X(file, f_inode, 1) \
+	X(inode, i_ino, 1) \
 	X(signal_struct, live, 1) \
 	X(signal_struct, group_exit_code, 1) \
 	X(pid, level, 1) \
@@ -166,6 +171,18 @@ struct notice {
 	uint32_t kind;
 	int32_t status; /* of an exit, as from wait(); -1 if it merely stopped matching */
 	char comm[16];
+};
+
+/* Enough to find a program's file once its process has gone. */
+struct program_name {
+	uint64_t inode;
+	uint32_t parent;
+	char path[228]; /* as given to exec */
+};
+
+struct exec_notice {
+	struct notice notice;
+	struct program_name program;
 };
 
 enum site_role {

@@ -12,8 +12,9 @@ load tracing/helpers
 }
 
 @test "processes do not wait for ever for a stopped tracer, which then says that it missed them" {
-	start_tracer -- sh -c 'until [ -e begin.go ]; do sleep 0.01; done
+	start_tracer -- sh -c 'echo >begin.reached; until [ -e begin.go ]; do sleep 0.01; done
 		"$1" tasks 5 gone & "$1" tasks 10 missed pause ready tasks 1 seen; exit 6' sh "$STAGED" >out
+	reached begin
 	freeze "$TRACER"
 	release begin
 	reached ready

@@ -80,12 +80,41 @@ script_is_exact() {
 
 @test "a brief program in a cleared environment is exact when --binary names it" {
 	start_tracer --binary "$STAGED" -- "$DIRECT" pause ready exec env -i "$STAGED" tasks 10 a >out
+	reached ready
 	freeze "$TRACER"
 	release ready
 	wait_for_line out '^fired'
 	kill -CONT "$TRACER"
 	finish "$TRACER"
 	assert_exact 20
+}
+
+@test "a program that ends before any look is reported, and is exact from then on" {
+	mkdir folder
+	cp "$DIRECT" folder/plain
+	start_tracer -- sh -c 'pause() { echo >../$1.reached; until [ -e ../$1.go ]; do sleep 0.01; done; }
+		cd folder; pause begin; ./plain tasks 5 unseen; pause again; ./plain tasks 10 seen'
+	reached begin
+	freeze "$TRACER"
+	release begin
+	reached again
+	kill -CONT "$TRACER"
+	wait_until has_attached_to "$PWD/folder/plain"
+	release again
+	finish "$TRACER"
+	assert_equal "$(kinds_of_each_log) $(fact start_missed_ns)" "seen=10 0"
+	assert_said 'warning: process [0-9]+ \(plain\) has no log: up to .* were missed.*--binary'
+}
+
+@test "a program that is attached only after its last event is reported" {
+	own_name "$DIRECT"
+	start_tracer -a --comm "$NAME"
+	freeze "$TRACER"
+	start_paused "$APP" tasks 5 unseen pause ready
+	kill -CONT "$TRACER"
+	wait_until has_attached_to "$APP"
+	stop_tracer
+	assert_said "warning: process $PID \(.*\) has no log"
 }
 
 @test "more threads at once than a block has slots are all traced" {

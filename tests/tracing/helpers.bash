@@ -155,10 +155,14 @@ judge_each_log() {
 	for log in prof_*.gz; do judge "$log" || return; done
 }
 
-# The tracer opens a file, attaches to it, and only then looks at signals again.
+# Each round of the tracer's loop starts with its signals.
+begins_a_round() {
+	kill -CHLD "$TRACER" && wait_until grep -q '^ShdPnd:\s0*$' "/proc/$TRACER/status"
+}
+
+# The tracer attaches in the round in which it opens a file, or in the next.
 has_attached_to() {
-	[[ -n $(find "/proc/$TRACER/fd" -lname "$1" 2>/dev/null) ]] && kill -CHLD "$TRACER" &&
-		wait_until grep -q '^ShdPnd:\s0*$' "/proc/$TRACER/status"
+	[[ -n $(find "/proc/$TRACER/fd" -lname "$1" 2>/dev/null) ]] && begins_a_round && begins_a_round
 }
 
 is_stopped() {

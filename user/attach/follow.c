@@ -86,11 +86,10 @@ static int on_notice(void *context, void *data, size_t bytes)
 
 	if (!target)
 		return 0;
-	if (notice->kind == NOTICE_EXEC || notice->kind == NOTICE_EXEC_BY_THREAD) {
-		target_exec(target, &follow->rules, notice->kind == NOTICE_EXEC,
-			    &follow->stale_links);
-		target->born_ns = target->checked_ns = notice->time_ns;
-	}
+	if (notice->kind != NOTICE_PROCESS)
+		follow->failed |= target_end_program(target, &follow->rules, notice->time_ns) != 0;
+	if (bytes >= sizeof(struct exec_notice))
+		target_exec(target, &follow->rules, data, &follow->stale_links);
 	/* It may be gone before we can read its command line. */
 	if (!target->announced)
 		snprintf(target->facts.command, sizeof(target->facts.command), "%.15s",
@@ -228,11 +227,7 @@ int follow_file(struct follow *follow, const char *path)
 				 "%s has none of the probes to be traced; see `proftrace list`",
 				 path);
 	binary->named = true;
-	for (int group = 0; !err && !binary->semaphores_mapped_twice && group < GROUP_COUNT;
-	     group++)
-		if (target_shares_links(&follow->rules, binary, group))
-			err = binary_attach_everywhere(&follow->rules.binaries, binary, group);
-	return err;
+	return target_attach_ahead(&follow->rules, binary);
 }
 
 void follow_greet(struct follow *follow, pid_t pid, bool still_waits)

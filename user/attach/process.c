@@ -247,6 +247,17 @@ int process_open_mapping(const struct process *process, const struct mapping *ma
 	return fd >= 0 ? fd : open_among_descriptors(process, mapping);
 }
 
+int process_open_path(pid_t pid, const char *path, uint64_t inode)
+{
+	char within[PATH_MAX + 64];
+	int fd;
+
+	snprintf(within, sizeof(within), "/proc/%d/%s/%s", pid, path[0] == '/' ? "root" : "cwd",
+		 path);
+	fd = open_regular(within, inode);
+	return fd >= 0 ? fd : open_regular(path, inode);
+}
+
 bool mapping_is_block(const struct mapping *mapping)
 {
 	return !mapping->offset &&

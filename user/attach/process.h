@@ -40,6 +40,8 @@ int process_visit_mappings(const struct process *process,
 			   void *context);
 /* Opens the very file that is mapped, even if it was deleted or replaced. Returns a descriptor. */
 int process_open_mapping(const struct process *process, const struct mapping *mapping);
+/* Opens the file with this inode number that `path` names, for a process or else for us. */
+int process_open_path(pid_t pid, const char *path, uint64_t inode);
 bool mapping_is_block(const struct mapping *mapping);
 
 /* The command line, with spaces between its words; the process's name if it has none. */

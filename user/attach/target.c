@@ -59,12 +59,24 @@ static bool is_settled(const struct target *target, const struct binary *binary,
 	return copies.count == 1 && copies.last;
 }
 
-bool target_shares_links(const struct target_rules *rules, const struct binary *binary,
+/* Whether this group of the file is attached for every process, or for each on its own. */
+static bool shares_links(const struct target_rules *rules, const struct binary *binary,
 			 enum site_group group)
 {
 	if (!rules->binaries.request.programs->features.pid_filter)
 		return true;
 	return (rules->everywhere[group] || binary->named) && !binary->semaphores_mapped_twice;
+}
+
+int target_attach_ahead(struct target_rules *rules, struct binary *binary)
+{
+	int err = 0;
+
+	for (int group = 0; !err && !binary->semaphores_mapped_twice && group < GROUP_COUNT;
+	     group++)
+		if (plan_sites(&binary->plan, group).count && shares_links(rules, binary, group))
+			err = binary_attach_everywhere(&rules->binaries, binary, group);
+	return err;
 }
 
 static int attach_group(struct scan *scan, struct binary *binary, enum site_group group)
@@ -75,7 +87,7 @@ static int attach_group(struct scan *scan, struct binary *binary, enum site_grou
 
 	if (!plan_sites(&binary->plan, group).count)
 		return 0;
-	if (target_shares_links(scan->rules, binary, group)) {
+	if (shares_links(scan->rules, binary, group)) {
 		err = binary_attach_everywhere(&scan->rules->binaries, binary, group);
 		attached_ns = binary->everywhere_ns[group];
 	} else {
@@ -100,7 +112,7 @@ static bool was_shared_at_exec(const struct target *target, const struct binary 
 {
 	bool shared = false;
 
-	for (int group = 0; target->has_execed && group < GROUP_COUNT; group++) {
+	for (int group = 0; target->facts.has_execed && group < GROUP_COUNT; group++) {
 		uint64_t since_ns = max_u64(binary->everywhere_ns[group], binary->held_ns[group]);
 
 		shared |= since_ns && since_ns < target->born_ns;
@@ -175,6 +187,8 @@ static int visit_code(const struct mapping *mapping, void *context)
 		err = attach_binary(scan, binary);
 	if (err)
 		scan->failure = -EIO;
+	if (mapping->inode == scan->target->unsearched.inode)
+		scan->target->unsearched.inode = 0;
 	return idmap_insert(&scan->target->seen, file_key(mapping)) ? 0 : -ENOMEM;
 }
 
@@ -248,7 +262,7 @@ static int hold_binaries(const struct target *target, struct target_rules *rules
 		struct binary *binary = target->binaries.items[i].binary;
 
 		for (int group = 0; !err && binary->fd >= 0 && group < GROUP_COUNT; group++)
-			if (!target_shares_links(rules, binary, group))
+			if (!shares_links(rules, binary, group))
 				err = binary_hold(&rules->binaries, binary, group);
 	}
 	return err ? -EIO : 0;
@@ -316,6 +330,27 @@ int target_expect(struct target *target, struct target_rules *rules, struct bina
 	return attach_binary(&scan, binary);
 }
 
+int target_end_program(struct target *target, struct target_rules *rules, uint64_t time_ns)
+{
+	const struct program_name *name = &target->unsearched;
+	int fd = name->inode ? process_open_path((pid_t)name->parent, name->path, name->inode) : -1;
+	struct binary *binary = NULL;
+	int err = fd < 0 ? 0 : binaries_get(&rules->binaries, fd, name->path, &binary);
+
+	if (!binary || find_attachment(target, binary))
+		return err;
+	err = target_attach_ahead(rules, binary);
+	for (int group = 0; group < GROUP_COUNT; group++) {
+		uint64_t since_ns = binary->everywhere_ns[group];
+		uint64_t unseen_until_ns = since_ns ? min_u64(since_ns, time_ns) : time_ns;
+
+		if (plan_sites(&binary->plan, group).count && unseen_until_ns > target->born_ns)
+			missed_for_certain(&target->missed, unseen_until_ns - target->born_ns);
+	}
+	target->facts.missed_ns = missed_ns(&target->missed);
+	return err;
+}
+
 static void drop_binaries(struct target *target, link_list *links)
 {
 	links_move(links, &target->links);
@@ -324,19 +359,21 @@ static void drop_binaries(struct target *target, link_list *links)
 	VEC_FREE(&target->binaries);
 }
 
-void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
-		 link_list *links)
+void target_exec(struct target *target, const struct target_rules *rules,
+		 const struct exec_notice *exec, link_list *links)
 {
 	/* A child that did not wait after its fork came from vfork or posix_spawn, only to exec. */
-	if (target->has_execed || target->has_waited)
+	if (target->facts.has_execed || target->has_waited)
 		missed_next_program(&target->missed);
 	idmap_free(&target->seen);
-	target->needs_scan = target->has_execed = true;
+	target->needs_scan = target->facts.has_execed = true;
 	target->announced = target->has_waited = false;
+	target->born_ns = target->checked_ns = exec->notice.time_ns;
+	target->unsearched = exec->program;
 	if (target->staged_ns)
 		rules->listener.on_exec(rules->listener.context, target->facts.key);
 	/* A link for one process goes by its main thread, which has just been replaced. */
-	if (!by_leader)
+	if (exec->notice.kind == NOTICE_EXEC_BY_THREAD)
 		drop_binaries(target, links);
 }
 

@@ -15,9 +15,10 @@ struct target_facts {
 	uint64_t ended_ns;	 /* 0 while it is traced */
 	int64_t clock_offset_ns; /* its CLOCK_MONOTONIC less ours */
 	struct rank rank;
-	int status;	/* as from wait(), or -1 if it has not exited */
-	bool wants_log; /* even if it stays idle */
-	bool unwanted;	/* the session never got going */
+	int status;	 /* as from wait(), or -1 if it has not exited */
+	bool has_execed; /* during the trace */
+	bool wants_log;	 /* even if it stays idle */
+	bool unwanted;	 /* the session never got going */
 	char command[1024];
 };
 
@@ -70,8 +71,8 @@ struct target {
 	uint64_t staged_ns;
 	uint64_t next_check_ns;
 	struct missed missed;
-	bool has_execed;
-	bool has_waited; /* for us, since its start or its exec */
+	struct program_name unsearched; /* its program, until that has been looked at */
+	bool has_waited;		/* for us, since its start or its exec */
 	bool needs_scan;
 	bool announced;
 	struct idmap seen; /* mapped files that have been dealt with */
@@ -86,14 +87,18 @@ struct target {
 int target_check(struct target *target, struct target_rules *rules, bool waiting);
 /* Attaches to a file that the process is about to run. Reports a failure. */
 int target_expect(struct target *target, struct target_rules *rules, struct binary *binary);
+/*
+ * Its program has ended, by an exit or an exec. If that was too soon for a look, this still finds
+ * out whether it had probes, and attaches to them for later processes. Reports a failure.
+ */
+int target_end_program(struct target *target, struct target_rules *rules, uint64_t time_ns);
 /* Moves links that no longer work to `links`. */
-void target_exec(struct target *target, const struct target_rules *rules, bool by_leader,
-		 link_list *links);
+void target_exec(struct target *target, const struct target_rules *rules,
+		 const struct exec_notice *exec, link_list *links);
 /* Moves its links to `links`. */
 void target_free(struct target *target, link_list *links);
 
-/* Whether this group of the file is attached for every process, or for each on its own. */
-bool target_shares_links(const struct target_rules *rules, const struct binary *binary,
-			 enum site_group group);
+/* Attaches those of a file's sites that are shared by all processes. Reports a failure. */
+int target_attach_ahead(struct target_rules *rules, struct binary *binary);
 
 #endif

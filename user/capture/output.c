@@ -208,9 +208,14 @@ void output_close(struct output *output, uint64_t end_ns)
 	forget_code(output);
 	if (!output->log && !output->broken && facts->wants_log && !facts->unwanted)
 		open_log(output, NULL, 0);
-	if (!output->log)
-		return;
 	result.totals = totals_of(output);
+	snprintf(result.command, sizeof(result.command), "%.*s", (int)sizeof(result.command) - 1,
+		 facts->command);
+	if (!output->log) {
+		if (facts->missed_ns && facts->has_execed && !output->all->unseen_count++)
+			output->all->unseen = result;
+		return;
+	}
 	result.totals.end_unknown = merge_end_is_unknown(output->merge);
 	result.totals.exited = result.totals.has_status = facts->status >= 0;
 	result.totals.wait_status = facts->status;
@@ -224,8 +229,6 @@ void output_close(struct output *output, uint64_t end_ns)
 		check(output, log_output_save(output->log));
 	check(output, log_output_close(output->log));
 	result.log = output->log;
-	snprintf(result.command, sizeof(result.command), "%.*s", (int)sizeof(result.command) - 1,
-		 facts->command);
 	if (VEC_PUSH(&output->all->results, result)) {
 		log_output_free(output->log);
 		check(output, -ENOMEM);

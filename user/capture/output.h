@@ -33,6 +33,9 @@ struct outputs {
 	const span_list *spans;
 	struct modules modules; /* has its own lock */
 	VEC(struct output_result) results;
+	/* Programs that started unseen and left no log, and the first of them. */
+	uint64_t unseen_count;
+	struct output_result unseen;
 	/* Why the trace ends early. It has been reported. Any thread may set it. */
 	const char *_Atomic failure;
 };

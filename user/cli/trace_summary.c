@@ -64,6 +64,20 @@ static void print_gaps(const struct trace_plan *plan, const struct output_result
 			  pid, result->repairs.evicted);
 }
 
+static void print_unseen(const struct outputs *outputs)
+{
+	const struct output_result *first = &outputs->unseen;
+	char others[48] = "";
+
+	if (outputs->unseen_count > 1)
+		snprintf(others, sizeof(others), ", nor have %" PRIu64 " like it",
+			 outputs->unseen_count - 1);
+	diag_warn("process %u (%s) has no log%s: up to %s were missed before its probes could be "
+		  "attached; name its file with --binary",
+		  first->pid, first->command, others,
+		  units_duration(first->totals.missed_start_ns).text);
+}
+
 static void print_unfound_spans(const span_list *spans)
 {
 	for (size_t i = 0; i < spans->count; i++) {
@@ -119,7 +133,9 @@ void trace_print_summary(const struct trace_plan *plan, const struct trace_outco
 		diag_warn("%" PRIu64 " stacks or times off the CPU were lost; raise --ring-size",
 			  outcome->failures.measurements);
 	print_unfound_spans(&plan->follow.spans);
-	if (!outputs->results.count && !outputs->failure)
+	if (outputs->unseen_count && !plan->pids.count)
+		print_unseen(outputs);
+	else if (!outputs->results.count && !outputs->failure)
 		print_no_log(plan, outcome->found_probes);
 	diag_info("%" PRIu64 " events fired, %" PRIu64 " written, %" PRIu64 " lost", sum.fired,
 		  sum.written, sum.lost);
