@@ -3,7 +3,7 @@
 set -euo pipefail
 . "$(dirname "$0")/events/peers.bash"
 
-PAIRS=9
+PAIRS=21
 QUERIES=3000
 bin=$(find /usr/lib/postgresql -maxdepth 2 -name bin | sort -V | tail -n 1)
 as_nobody=(setpriv --reuid nobody --regid nogroup --clear-groups)
@@ -35,15 +35,18 @@ install -d -o nobody cluster
 	echo 'select extract(epoch from clock_timestamp()) as now'
 } >queries.sql
 
-for ((pair = 0; pair < PAIRS; pair++)); do
-	for shape in '3000 3000 about 50 us|ratio<=1.02' '200000 1 near empty|-'; do
-		read -r calls length label <<<"${shape%|*}"
-		python=(/usr/bin/python3 -S -c "$(python_program "$calls" "$length")")
-		peer=$("${python[@]}")
-		ours=$(under_proftrace --span python -- "${python[@]}")
-		row "CPython, functions $label" s "$ours" untraced "$peer" "${shape#*|}"
-	done
-	peer=$(postgres_seconds)
-	ours=$(postgres_seconds under_proftrace --span postgresql --)
-	row 'PostgreSQL, one-row queries' s "$ours" untraced "$peer" 'ratio<=1.02'
-done
+untraced_python() {
+	/usr/bin/python3 -S -c "$(python_program "$@")"
+}
+
+traced_python() {
+	under_proftrace --span python -- /usr/bin/python3 -S -c "$(python_program "$@")"
+}
+
+traced_postgres() {
+	postgres_seconds under_proftrace --span postgresql --
+}
+
+pairs $PAIRS 'CPython, functions about 50 us' 'ratio<=1.02' traced_python untraced_python 6000 3000
+pairs 5 'CPython, functions near empty' - traced_python untraced_python 200000 1
+pairs $PAIRS 'PostgreSQL, one-row queries' 'ratio<=1.02' traced_postgres postgres_seconds
