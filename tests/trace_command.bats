@@ -125,7 +125,7 @@ load tracing/helpers
 @test "options that make no sense are usage errors, and start nothing" {
 	for options in '-d 0' '-d soon' '--ring-size 0' '--ring-size 2G' '--footprint 0' '--measure nonsense' \
 		'--measure ,' '--env NAME' '--keep 2' '--slow-task 1s' '--last 5m' '--last 30' '-p 1' '--comm a' \
-		'--last 1s --rotate 1M' '--adapter nonsense'; do
+		'--last 1s --rotate 1M' '--adapter nonsense' '-o -'; do
 		# shellcheck disable=SC2086
 		traces 2 $options -- touch started
 		assert_said 'error: '
@@ -204,6 +204,13 @@ as_nobody() {
 	reached other
 	as_nobody 1 +bpf,+perfmon --force -p "$PID"
 	assert_said "needs CAP_SYS_PTRACE.*; .*sudo"
+}
+
+@test "root without CAP_SYS_PTRACE is not told to use sudo" {
+	as_nobody 0 -all --version
+	start_paused setpriv --reuid "$NOBODY" --regid "$NOBODY" --clear-groups ./staged pause ready
+	wrapped 1 setpriv --bounding-set -all,+bpf,+perfmon,+dac_override --inh-caps -all "$PROFTRACE" -p "$PID"
+	assert_refused 'even root may not look' CAP_SYS_PTRACE
 }
 
 # with_mounts STATUS SCRIPT ARGUMENT...: runs proftrace after a script, in a private mount namespace.

@@ -134,6 +134,10 @@ int process_report_error(int err, uint64_t pid)
 
 	if (err == -ESRCH)
 		diag_error("there is no running process %llu; check the PID with `ps`", number);
+	else if ((err == -EACCES || err == -EPERM) && !geteuid())
+		diag_error("even root may not look into process %llu here; grant CAP_SYS_PTRACE, "
+			   "as with a container's --cap-add, or allow it in the security module",
+			   number);
 	else if (err == -EACCES || err == -EPERM)
 		diag_error("looking into process %llu needs CAP_SYS_PTRACE, since it is not yours; "
 			   "run it with sudo",
@@ -232,6 +236,7 @@ static int open_among_descriptors(const struct process *process, const struct ma
 int process_open_mapping(const struct process *process, const struct mapping *mapping)
 {
 	char path[PATH_MAX + 64];
+	int held;
 	int fd;
 
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", process->reader,
@@ -244,7 +249,10 @@ int process_open_mapping(const struct process *process, const struct mapping *ma
 	fd = open_regular(path, mapping->inode);
 	if (fd < 0)
 		fd = open_regular(proc_path(process->reader, "exe").text, mapping->inode);
-	return fd >= 0 ? fd : open_among_descriptors(process, mapping);
+	if (fd >= 0)
+		return fd;
+	held = open_among_descriptors(process, mapping);
+	return held == -ESTALE && fd == -EACCES ? fd : held;
 }
 
 int process_open_path(pid_t pid, const char *path, uint64_t inode)
