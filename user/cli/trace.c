@@ -299,6 +299,9 @@ static int plan_logs(struct trace_plan *plan, const struct settings *settings)
 {
 	if (!settings->duration_ns || !settings->rotate_bytes || !settings->keep)
 		return cli_usage_error("-d, --rotate and --keep must be more than 0");
+	if (!strcmp(settings->output, "-"))
+		return cli_usage_error(
+			"a trace cannot go to standard output; give -o a file or a FIFO");
 	if (settings->keep != UNSET && settings->rotate_bytes == UNSET)
 		return cli_usage_error("--keep goes with --rotate");
 	if (settings->last && settings->rotate_bytes != UNSET)
