@@ -114,9 +114,10 @@ without_times() {
 }
 
 # bats test_tags=plain
-@test "attaching twice to the example runtime in full flow gives logs with real names" {
+@test "attaching five seconds into a run, and again after a detach, gives logs with real names" {
 	start "$BUILD/examples/pipeline" 1000000 4 100
 	wait_for_line "/proc/$PID/maps" memfd:proftrace
+	sleep 5
 	for log in first.gz second.gz; do
 		start_tracer -p "$PID" -o $log
 		wait_until has_many_steps $log
