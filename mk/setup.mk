@@ -6,7 +6,7 @@ LEGION_PROF ?= $(PROFTRACE_CACHE)/legion_prof-0.2603.0/bin/legion_prof
 export PROFTRACE_CACHE LEGION_PROF
 
 SETUP_test += tools/setup/linters.sh tools/setup/legion_prof.sh
-SETUP_full += tools/setup/kernels.sh tools/setup/debian_root.sh
+SETUP_full += tools/setup/kernels.sh tools/setup/debian_root.sh tools/setup/slurm.sh
 
 # For the recipe of a target that depends on a set-up: `+$(SUBMAKE) TARGET`. The new make sees what
 # was just installed, uses every core, and leaves no root-owned file behind.

@@ -13,7 +13,7 @@
 
 /^ *```/ {
 	inside = 0
-	if (language == "sh") {
+	if (language == "sh" || (full && language == "sh full")) {
 		traces = text ~ /proftrace (trace )?(-[^-h]|--[^hv])/
 		printf "begin_block %d %d\n%s", first, traces, text
 	} else if (name) {

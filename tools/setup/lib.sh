@@ -60,6 +60,19 @@ cached() {
 	) 9>"$folder.lock"
 }
 
+# unpack_packages NAME... FOLDER: Debian packages' files without their scripts, as a command for `cached`.
+unpack_packages() {
+	local names=("${@:1:$#-1}") package download=(apt_get -o APT::Sandbox::User=root download)
+	say "unpacking Debian's ${names[*]}"
+	cd "${*: -1}" || return
+	"${download[@]}" "${names[@]}" || { apt_get update && "${download[@]}" "${names[@]}"; } ||
+		die "apt-get could not download ${names[*]}"
+	for package in *.deb; do
+		dpkg-deb --extract "$package" .
+		rm "$package"
+	done
+}
+
 # python_environment PIP_ARGUMENT... FOLDER: a virtual environment, as a command for `cached`.
 python_environment() {
 	local folder=${*: -1}

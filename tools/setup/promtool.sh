@@ -4,13 +4,9 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 unpack() {
-	say "unpacking promtool from Debian's prometheus package"
-	cd "$1"
-	apt_get -o APT::Sandbox::User=root download prometheus || {
-		apt_get update && apt_get -o APT::Sandbox::User=root download prometheus
-	} || die "apt-get could not download prometheus"
-	dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool
-	rm prometheus_*.deb
+	unpack_packages prometheus "$1"
+	mv "$1/usr/bin/promtool" "$1"
+	find "$1" -mindepth 1 ! -path "$1/promtool" -delete
 }
 
 cached promtool-1 unpack
