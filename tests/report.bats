@@ -95,6 +95,15 @@ renamed() {
 	assert_contains "$output" 'no log matches'
 }
 
+@test "parts of one trace are refused together, and say what they hold" {
+	"$PROFTRACE" export --to 1ms -o part.1.gz run.gz
+	"$PROFTRACE" export --from 1ms --to 2ms -o part.2.gz run.gz
+	run -1 "$PROFTRACE" report part.*.gz
+	assert_contains "$output" 'part.1.gz and part.2.gz are parts of one trace'
+	assert_contains "$output" 'name one part for each process'
+	assert_contains "$("$PROFTRACE" report part.2.gz)" 'a longer trace, from 1.00 ms to 2.00 ms'
+}
+
 @test "slow reading shows a progress bar, on a terminal only" {
 	need script
 	"$BUILD/bench/stencil_log" 100000 long.gz

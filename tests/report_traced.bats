@@ -26,6 +26,11 @@ traced() {
 			[range(40) | "load", "solve"]' report.json
 }
 
+@test "the findings of a rotated trace say that they are of its last piece" {
+	run -0 "$PROFTRACE" --rotate 100M -- "$BUILD/examples/pipeline" 5
+	assert_contains "$output" 'in the last part of the trace:'
+}
+
 @test "tasks with waits and ranges have the counts and times of legion_prof statistics" {
 	"$PROFTRACE" -q -o run.gz -- "$BUILD/examples/pipeline" 5
 	agrees_with_legion_prof run.gz 3

@@ -27,10 +27,15 @@ static bool are_small_files(const char *const *paths, size_t path_count)
 
 static void print_findings(const struct report *report)
 {
+	bool is_part = false;
+
 	if (!report->finding_count || !report->task_count)
 		return;
-	diag_info("%s took %s%s:", words_of(report->task_count, "task", "tasks").text,
+	for (size_t i = 0; i < report->profile->nodes.count; i++)
+		is_part |= report->profile->nodes.items[i].is_part;
+	diag_info("%s took %s%s%s:", words_of(report->task_count, "task", "tasks").text,
 		  units_duration(report->length_ns).text,
+		  is_part ? " in the last part of the trace" : "",
 		  report->lost ? "; with events lost, these findings may be wrong" : "");
 	for (size_t i = 0; i < report->finding_count && i < MAX_FINDINGS; i++)
 		diag_info("%5s  %s", words_share(report->findings[i].ns, report->length_ns).text,

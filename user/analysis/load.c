@@ -24,6 +24,7 @@ static void take_facts(struct loader *loader)
 	node->fired = facts->fired;
 	node->written = facts->written;
 	node->lost = facts->lost;
+	node->is_part = facts->window;
 	node->command = load_text(loader, "%s", facts->command);
 	node->measured = load_text(loader, "%s", facts->measured);
 	if (facts->missing[0])
@@ -35,8 +36,12 @@ static void take_facts(struct loader *loader)
 		ADD_NOTE(loader, "%s: the process died before its last events could be read",
 			 node->path);
 	if (facts->window)
-		ADD_NOTE(loader, "%s is a part of a longer trace; event counts are for all of it",
-			 node->path);
+		ADD_NOTE(
+			loader,
+			"%s is a part of a longer trace, from %s to %s; the counts of events fired "
+			"and lost are not for this part alone",
+			node->path, units_duration(facts->start_ns).text,
+			units_duration(facts->stop_ns).text);
 	if (facts->start_missed_ns)
 		ADD_NOTE(loader, "%s: the process ran for %s before it was traced", node->path,
 			 units_duration(facts->start_missed_ns).text);
@@ -110,7 +115,21 @@ static int read_log(struct loader *loader, const char *path, struct progress *pr
 	return result < 0 ? result : 0;
 }
 
-/* Two logs of one node use the same ids for different things. */
+static void explain_repeated_node(const struct profile_node *a, const struct profile_node *b)
+{
+	if (a->is_part && b->is_part && a->zero_time_ns == b->zero_time_ns)
+		diag_error(
+			"%s and %s are parts of one trace, which cannot be joined, since each cut "
+			"drops dependencies; name one part for each process, or trace without "
+			"--rotate or --last to explain the whole run",
+			a->path, b->path);
+	else
+		diag_error("%s and %s are both node %" PRIu32 ", so they are not parts of one run; "
+			   "name one of them, or compare them with `proftrace diff`",
+			   a->path, b->path, b->id);
+}
+
+/* Two logs of one node use the same ids for different things. Pieces do too, for barriers. */
 static int refuse_repeated_node(const struct profile *profile, struct idmap *seen, bool quiet)
 {
 	const struct profile_node *node = &profile->nodes.items[profile->nodes.count - 1];
@@ -123,9 +142,7 @@ static int refuse_repeated_node(const struct profile *profile, struct idmap *see
 		return 0;
 	}
 	if (!quiet)
-		diag_error("%s and %s are both node %" PRIu32 ", so they are not parts of one run; "
-			   "name one of them, or compare them with `proftrace diff`",
-			   profile->nodes.items[entry->value - 1].path, node->path, node->id);
+		explain_repeated_node(&profile->nodes.items[entry->value - 1], node);
 	return -EINVAL;
 }
 

@@ -36,6 +36,7 @@ struct profile_node {
 	uint64_t correction_error_ns; /* UINT64_MAX unless edges bound it from both sides */
 	bool has_counts;	      /* false for the logs of other writers */
 	uint64_t fired, written, lost;
+	bool is_part; /* of a longer trace: a piece or a window */
 	uint32_t first_item;
 };
 
