@@ -127,6 +127,34 @@ static void memories_calls_and_wait_sites_are_counted(void **state)
 	sketch_free(&s);
 }
 
+static void only_instances_that_outlast_the_log_are_live(void **state)
+{
+	static const struct {
+		unsigned int marks;
+		uint64_t bytes, ready, destroy;
+	} instances[] = {
+		{ LOG_MARK_CLIPPED, 100, 0, 200 },
+		{ LOG_MARK_END_LOST, 200, 300, 400 },
+		{ LOG_MARK_CLIPPED, 7, 500, 1000 },
+	};
+	struct sketch s = { 0 };
+
+	(void)state;
+	sketch_node(&s, 0, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(instances); i++) {
+		uint64_t op = log_mark_operation(&s.marker, instances[i].marks);
+
+		LOG_PUT(s.log, LOG_INSTANCE,
+			.instance = { 11 + i, 1 + i, log_mem_id(0, 0), instances[i].bytes, op, 0,
+				      instances[i].ready, instances[i].destroy, MAIN(0) });
+	}
+	log_put_facts(s.log, &(struct log_facts){ .window = true, .stop_ns = 1000 });
+	sketch_analyse(&s);
+	assert_int_equal(s.report.stats.memories[0].peak_bytes, 200);
+	assert_int_equal(s.report.stats.memories[0].live_bytes, 7);
+	sketch_free(&s);
+}
+
 /* A token goes round the nodes: 1 ms of work, then 100 us to the next node and 20 us back to 0. */
 static void write_ring(struct sketch *s, size_t nodes, uint64_t hops, const int64_t *skews)
 {
@@ -303,6 +331,7 @@ int main(void)
 		cmocka_unit_test(percentiles_equal_those_of_a_sort),
 		cmocka_unit_test(loss_and_clipping_are_never_shown_as_measured),
 		cmocka_unit_test(memories_calls_and_wait_sites_are_counted),
+		cmocka_unit_test(only_instances_that_outlast_the_log_are_live),
 		cmocka_unit_test(rows_of_threads_are_numbered_from_one),
 		cmocka_unit_test(a_skew_is_corrected_within_its_bound),
 		cmocka_unit_test(the_correction_is_printed),

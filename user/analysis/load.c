@@ -53,6 +53,21 @@ static void take_facts(struct loader *loader)
 			 facts->descriptions_lost);
 }
 
+/* A window marks what it clips at either edge alike, so only the time tells which it was. */
+static void find_live_instances(struct loader *loader)
+{
+	struct profile *profile = loader->profile;
+
+	for (size_t i = profile->instances.count;
+	     i-- && profile->instances.items[i].node == profile->nodes.count - 1;) {
+		struct profile_instance *instance = &profile->instances.items[i];
+
+		if ((instance->flags & PROFILE_CLIPPED_STOP) &&
+		    instance->destroy >= loader->facts.stop_ns)
+			instance->flags |= PROFILE_STILL_LIVE;
+	}
+}
+
 static void mark_extent(struct loader *loader)
 {
 	const struct profile *profile = loader->profile;
@@ -110,8 +125,10 @@ static int read_log(struct loader *loader, const char *path, struct progress *pr
 			      ((double)earlier + ratio(done, total)) / (double)path_count);
 	}
 	log_reader_close(reader);
-	if (loader->has_facts && !loader->error)
+	if (loader->has_facts && !loader->error) {
 		take_facts(loader);
+		find_live_instances(loader);
+	}
 	return result < 0 ? result : 0;
 }
 

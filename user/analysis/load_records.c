@@ -346,6 +346,8 @@ static void add_instance(struct loader *loader, const struct log_instance *from)
 					     .node = loader->profile->nodes.count - 1,
 					     .flags = flags_of(log_op_marks(from->op_id)) };
 
+	if (log_op_marks(from->op_id) & LOG_MARK_CUT_SHORT)
+		instance.flags |= PROFILE_STILL_LIVE;
 	instance.create = min_u64(from->create, instance.ready);
 	instance.destroy = time_from(loader, from->destroy, instance.ready);
 	LOAD_ADD(loader, &loader->profile->instances, instance);

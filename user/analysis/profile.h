@@ -99,6 +99,7 @@ enum profile_flag {
 	PROFILE_HAS_WAITS = 1 << 3,
 	PROFILE_HAS_STALLS = 1 << 4,
 	PROFILE_HAS_KERNEL = 1 << 5, /* the next item is this task's GPU kernel */
+	PROFILE_STILL_LIVE = 1 << 6, /* an instance that outlasts its log */
 };
 #define PROFILE_NOT_MEASURED (PROFILE_CLIPPED_START | PROFILE_CLIPPED_STOP | PROFILE_INVENTED)
 

@@ -274,7 +274,7 @@ static int count_memories(struct stats *stats, const struct profile *profile)
 		stats->memories[instance->memory].instances++;
 		changes.items[changes.count++] =
 			(struct allocation){ 2 * instance->ready + 1, instance };
-		if (!(instance->flags & PROFILE_CLIPPED_STOP))
+		if (!(instance->flags & PROFILE_STILL_LIVE))
 			changes.items[changes.count++] = (struct allocation){
 				2 * max_u64(instance->destroy, instance->ready + 1), instance
 			};
