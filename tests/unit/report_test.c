@@ -155,6 +155,40 @@ static void only_instances_that_outlast_the_log_are_live(void **state)
 	sketch_free(&s);
 }
 
+static void deps_are_asked_for_only_where_they_are_missing(void **state)
+{
+	(void)state;
+	for (int has_deps = 0; has_deps < 2; has_deps++) {
+		struct sketch s = { 0 };
+
+		sketch_node(&s, 0, 0);
+		TASK(&s, 1, "work", .stop = 10, .orphan = !has_deps);
+		TASK(&s, 2, "work", .create = 990, .start = 990, .stop = 1000, .orphan = true);
+		log_put_facts(s.log, &(struct log_facts){ .has_events = true });
+		sketch_analyse(&s);
+		assert_int_equal(s.report.findings[0].cause, CAUSE_UNKNOWN);
+		assert_int_equal(!strstr(s.report.findings[0].text, "`deps`"), has_deps);
+		sketch_free(&s);
+	}
+}
+
+static void a_log_that_begins_late_is_questioned(void **state)
+{
+	struct sketch s = { 0 };
+
+	(void)state;
+	for (uint64_t node = 0; node < 2; node++) {
+		sketch_node(&s, (int64_t)(node * NS_PER_S), 0);
+		TASK(&s, node + 1, "work", .stop = MS);
+		log_put_facts(s.log, &(struct log_facts){ .has_events = true });
+	}
+	sketch_analyse(&s);
+	assert_string_equal(s.report.findings[0].text,
+			    "The logs do not explain 1.00 s: 'main' has no recorded creator. It "
+			    "began later than the run; check that these logs belong together.");
+	sketch_free(&s);
+}
+
 /* A token goes round the nodes: 1 ms of work, then 100 us to the next node and 20 us back to 0. */
 static void write_ring(struct sketch *s, size_t nodes, uint64_t hops, const int64_t *skews)
 {
@@ -332,6 +366,8 @@ int main(void)
 		cmocka_unit_test(loss_and_clipping_are_never_shown_as_measured),
 		cmocka_unit_test(memories_calls_and_wait_sites_are_counted),
 		cmocka_unit_test(only_instances_that_outlast_the_log_are_live),
+		cmocka_unit_test(deps_are_asked_for_only_where_they_are_missing),
+		cmocka_unit_test(a_log_that_begins_late_is_questioned),
 		cmocka_unit_test(rows_of_threads_are_numbered_from_one),
 		cmocka_unit_test(a_skew_is_corrected_within_its_bound),
 		cmocka_unit_test(the_correction_is_printed),

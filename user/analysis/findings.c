@@ -98,16 +98,38 @@ static void describe_queueing(const struct report *report, struct finding *findi
 		    ratio(report->length_ns, report->span_ns));
 }
 
+/* Whether the probes that would have closed this break were fired for any item of its kind. */
+static bool kind_has_edges(const struct profile *profile, const struct path_step *step)
+{
+	uint32_t kind = profile->items.items[step->item].kind;
+
+	for (size_t i = 0; i < profile->items.count; i++) {
+		const struct profile_item *item = &profile->items.items[i];
+		uint32_t edge =
+			step->reason == PATH_NO_CREATOR ? item->creator : item->precondition;
+
+		if (item->kind == kind && edge != PROFILE_NONE)
+			return true;
+	}
+	return false;
+}
+
 static void describe_break(const struct report *report, struct finding *finding)
 {
+	const struct profile *profile = report->profile;
 	const struct path_step *longest = &report->blame.breaks[0];
+	bool is_thread = profile_item_type(profile, longest->item) == PROFILE_IMPLICIT;
 
-	finding->subject = profile_item_name(report->profile, longest->item);
+	finding->subject = profile_item_name(profile, longest->item);
 	say(finding, "The logs do not explain %s: '%s' %s.", units_duration(finding->ns).text,
 	    words_name(finding->subject).text, path_break_text(longest->reason));
 	if (report->lost)
 		say(finding, " Events were lost.");
-	else if (report->has_counts && longest->reason <= PATH_NO_PRECONDITION)
+	else if (is_thread && longest->reason == PATH_NO_CREATOR)
+		say(finding, " It began later than the run%s.",
+		    profile->nodes.count > 1 ? "; check that these logs belong together" : "");
+	else if (report->has_counts && longest->reason <= PATH_NO_PRECONDITION &&
+		 !kind_has_edges(profile, longest))
 		say(finding, " The critical path needs the probes of the class `deps`.");
 }
 
