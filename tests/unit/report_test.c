@@ -189,6 +189,30 @@ static void a_log_that_begins_late_is_questioned(void **state)
 	sketch_free(&s);
 }
 
+static void a_cut_table_keeps_its_largest_rows(void **state)
+{
+	struct sketch s = { 0 };
+	char *page;
+
+	(void)state;
+	sketch_node(&s, 0, 0);
+	for (uint64_t i = 1; i <= 12; i++) {
+		uint64_t memory = log_mem_id(0, i);
+
+		LOG_PUT(s.log, LOG_MEM, .mem = { memory, LOG_MEM_SYSTEM, 0 });
+		LOG_PUT(s.log, LOG_INSTANCE, .instance = { 100 + i, i, memory, i, 1, 0, 0, 9, 1 });
+		LOG_PUT(s.log, LOG_FILL, .fill = { .size = 8, .stop = i, .fevent = i });
+		LOG_PUT(s.log, LOG_FILL_INST, .fill_inst = { .dst_mem = memory, .fevent = i });
+	}
+	sketch_analyse(&s);
+	page = page_of(&s);
+	assert_non_null(strstr(page, "live at the end\n  System 12 "));
+	assert_non_null(strstr(page, "per second\n  Fills to System 12 "));
+	assert_null(strstr(page, "System 2 "));
+	free(page);
+	sketch_free(&s);
+}
+
 /* A token goes round the nodes: 1 ms of work, then 100 us to the next node and 20 us back to 0. */
 static void write_ring(struct sketch *s, size_t nodes, uint64_t hops, const int64_t *skews)
 {
@@ -368,6 +392,7 @@ int main(void)
 		cmocka_unit_test(only_instances_that_outlast_the_log_are_live),
 		cmocka_unit_test(deps_are_asked_for_only_where_they_are_missing),
 		cmocka_unit_test(a_log_that_begins_late_is_questioned),
+		cmocka_unit_test(a_cut_table_keeps_its_largest_rows),
 		cmocka_unit_test(rows_of_threads_are_numbered_from_one),
 		cmocka_unit_test(a_skew_is_corrected_within_its_bound),
 		cmocka_unit_test(the_correction_is_printed),

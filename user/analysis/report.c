@@ -68,42 +68,51 @@ static int add_blame(struct report *report)
 	return blame_compute(&report->blame, report->profile, &report->schedule);
 }
 
-static int compare_kinds(const void *left, const void *right, void *stats)
+/* One member of each element of an array. */
+struct measure {
+	const char *array;
+	size_t stride, offset;
+};
+
+static int compare_measured(const void *left, const void *right, void *context)
 {
-	const struct kind_stats *kinds = ((struct stats *)stats)->kinds;
+	const struct measure *measure = context;
+	const char *first = measure->array + measure->offset;
 	uint32_t a = *(const uint32_t *)left;
 	uint32_t b = *(const uint32_t *)right;
+	const uint64_t *of_a = (const void *)(first + a * measure->stride);
+	const uint64_t *of_b = (const void *)(first + b * measure->stride);
 
-	return compare_u64(kinds[b].running_ns, kinds[a].running_ns) ?: compare_u64(a, b);
+	return compare_u64(*of_b, *of_a) ?: compare_u64(a, b);
 }
 
-static int compare_backtraces(const void *left, const void *right, void *stats)
-{
-	const struct tally *sites = ((struct stats *)stats)->backtraces;
-	uint32_t a = *(const uint32_t *)left;
-	uint32_t b = *(const uint32_t *)right;
-
-	return compare_u64(sites[b].total_ns, sites[a].total_ns) ?: compare_u64(a, b);
-}
-
-static uint32_t *ranked(size_t count, int (*compare)(const void *, const void *, void *),
-			struct stats *stats)
+static uint32_t *ranked(size_t count, struct measure measure)
 {
 	uint32_t *order = calloc(count + 1, sizeof(*order));
 
 	for (uint32_t i = 0; order && i < count; i++)
 		order[i] = i;
 	if (order)
-		qsort_r(order, count, sizeof(*order), compare, stats);
+		qsort_r(order, count, sizeof(*order), compare_measured, &measure);
 	return order;
 }
 
+/* The indices of an array, by a uint64_t member, the largest first. */
+#define RANKED(array, count, member)                                             \
+	ranked(count, (struct measure){ (const char *)(array), sizeof(*(array)), \
+					offsetof(__typeof__(*(array)), member) })
+
 static int add_rankings(struct report *report)
 {
-	report->kind_order = ranked(report->profile->kinds.count, compare_kinds, &report->stats);
-	report->backtrace_order =
-		ranked(report->profile->backtraces.count, compare_backtraces, &report->stats);
-	if (!report->kind_order || !report->backtrace_order)
+	const struct profile *profile = report->profile;
+	const struct stats *stats = &report->stats;
+
+	report->kind_order = RANKED(stats->kinds, profile->kinds.count, running_ns);
+	report->backtrace_order = RANKED(stats->backtraces, profile->backtraces.count, total_ns);
+	report->channel_order = RANKED(stats->channels, profile->rows.count, total_ns);
+	report->memory_order = RANKED(stats->memories, profile->memories.count, peak_bytes);
+	if (!report->kind_order || !report->backtrace_order || !report->channel_order ||
+	    !report->memory_order)
 		return -ENOMEM;
 	report_find(report);
 	return 0;
@@ -208,5 +217,7 @@ void report_free(struct report *report)
 	free(report->workers);
 	free(report->kind_order);
 	free(report->backtrace_order);
+	free(report->channel_order);
+	free(report->memory_order);
 	*report = (struct report){ 0 };
 }

@@ -31,8 +31,8 @@ struct report {
 	struct schedule schedule;
 	struct worker_time *workers; /* as schedule.workers */
 	struct blame blame;
-	/* Indices of kinds and backtraces, the most time first. */
-	uint32_t *kind_order, *backtrace_order;
+	/* Indices of kinds, backtraces and rows, the most time first; of memories, by peak. */
+	uint32_t *kind_order, *backtrace_order, *channel_order, *memory_order;
 
 	struct finding findings[CAUSE_COUNT]; /* largest first */
 	size_t finding_count;

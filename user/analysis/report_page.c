@@ -11,7 +11,6 @@
 #define MAX_NOTES 8
 #define MAX_WAIT_SITES 3
 #define MAX_FRAMES 6
-#define MAX_LISTED_STEPS 12
 
 static void time_cell(struct page *page, uint64_t ns)
 {
@@ -190,7 +189,7 @@ static void print_path(struct page *page, const struct report *report, bool all)
 				 words_name(profile_item_name(report->profile, step->item)).text,
 				 path_break_text(step->reason));
 	}
-	if (all || blame->steps <= MAX_LISTED_STEPS)
+	if (blame->steps <= page->max_rows)
 		print_steps(page, report->profile);
 }
 
@@ -257,12 +256,13 @@ static void print_data(struct page *page, const struct report *report)
 
 	PAGE_TABLE(page, "<name", "instances", "peak", "of capacity", "live at the end");
 	for (size_t i = 0; i < profile->memories.count; i++) {
-		const struct memory_stats *stats = &report->stats.memories[i];
-		uint64_t capacity = profile->memories.items[i].capacity_bytes;
+		uint32_t index = report->memory_order[i];
+		const struct memory_stats *stats = &report->stats.memories[index];
+		uint64_t capacity = profile->memories.items[index].capacity_bytes;
 
 		if (!stats->instances)
 			continue;
-		page_cell(page, profile->memories.items[i].name);
+		page_cell(page, profile->memories.items[index].name);
 		some_count_cell(page, stats->instances);
 		page_cell(page, units_bytes(stats->peak_bytes).text);
 		page_cell(page, capacity ? words_share(stats->peak_bytes, capacity).text : "");
@@ -272,11 +272,12 @@ static void print_data(struct page *page, const struct report *report)
 
 	PAGE_TABLE(page, "<channel", "count", "bytes", "time", "per second");
 	for (size_t i = 0; i < profile->rows.count; i++) {
-		const struct tally *channel = &report->stats.channels[i];
+		uint32_t index = report->channel_order[i];
+		const struct tally *channel = &report->stats.channels[index];
 
 		if (!channel->count)
 			continue;
-		page_cell(page, profile->rows.items[i].name);
+		page_cell(page, profile->rows.items[index].name);
 		some_count_cell(page, channel->count);
 		page_cell(page, units_bytes(channel->bytes).text);
 		time_cell(page, channel->total_ns);
