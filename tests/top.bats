@@ -108,6 +108,8 @@ report() {
 	"${NOBODY[@]}" "$PROFTRACE" status -d 10ms -p "$own" | grep '1 blocked'
 	run -1 "${NOBODY[@]}" "$PROFTRACE" top -p "$PID"
 	assert_contains "$output" "try again with sudo"
+	run -1 setpriv --bounding-set=-all --inh-caps=-all "$PROFTRACE" top -p "$own"
+	assert_contains "$output" "even root needs CAP_SYS_PTRACE"
 }
 
 @test "mistakes are explained" {

@@ -11,6 +11,10 @@
 #include "base/kinds.h"
 #include "capture/record.h"
 
+#define NO_DESCRIPTOR                                                                           \
+	"it has fired no probe since a fork, or it has closed the descriptor of its counters; " \
+	"for the latter, "
+
 static int describe(struct live_descriptions *descriptions, struct live_described described)
 {
 	struct idmap_entry *place = idmap_find(&descriptions->places, described.id);
@@ -173,20 +177,23 @@ int live_target_open_or_explain(struct live_target *target, uint64_t pid)
 {
 	int err = live_target_open(target, pid <= INT_MAX ? (pid_t)pid : -1);
 	const char *reason = strerror(-err);
+	bool root = !geteuid();
 
 	if (!err)
 		return 0;
 	if (err == -ESRCH)
 		reason = "there is no such process; `proftrace top --once` lists those with probes";
+	else if ((err == -EACCES || err == -EPERM) && root)
+		reason = "even root needs CAP_SYS_PTRACE for that, and the consent of any security "
+			 "module; in a container, grant it, or watch from the host";
 	else if (err == -EACCES || err == -EPERM)
 		reason = "it is another user's, or may not be inspected; try again with sudo";
 	else if (err == -ENODATA)
 		reason = "it keeps no counters; it needs proftrace.h or a preloaded adapter, and "
 			 "must have fired a probe";
 	else if (err == -ESTALE)
-		reason = "it has fired no probe since a fork, or it has closed the descriptor of "
-			 "its "
-			 "counters; for the latter, try again with sudo";
+		reason = root ? NO_DESCRIPTOR "even root needs CAP_SYS_ADMIN" :
+				NO_DESCRIPTOR "try again with sudo";
 	else if (err == -EBADMSG)
 		reason = "it has overwritten its counters; look for a stray write in the program";
 	return DIAG_FAIL(-err, "cannot watch process %" PRIu64 ": %s", pid, reason);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/units.h"
 #include "base/words.h"
@@ -40,10 +41,14 @@ static struct units_text percent(const struct live_meter *meter, double share)
 
 static void say_nothing_was_found(struct panel *panel, const struct live_watch *watch)
 {
+	const char *remedy = geteuid() ? " Other users' processes are seen only with sudo." :
+					 " Some processes are hidden even from root, as they are "
+					 "without CAP_SYS_PTRACE.";
+
 	panel_paragraph(panel, PANEL_PLAIN,
 			"No process keeps counters. A program needs proftrace.h or a preloaded "
 			"adapter, and must have fired a probe.%s",
-			watch->refused ? " Other users' processes are seen only with sudo." : "");
+			watch->refused ? remedy : "");
 }
 
 void live_top_processes(struct panel *panel, const struct live_watch *watch, size_t first,
