@@ -41,6 +41,22 @@ static void shares_are_those_of_the_samples(void **state)
 	live_meter_close(&meter);
 }
 
+static void new_processes_are_looked_for_at_any_interval(void **state)
+{
+	struct live_watch watch = { .everything = true, .interval_ns = 3600 * NS_PER_S };
+
+	(void)state;
+	watch.sample_due_ns = watch.read_due_ns = clock_ns(CLOCK_MONOTONIC) + watch.interval_ns;
+	assert_int_equal(live_watch_pause(&watch).tv_sec, 0);
+	/* With a short interval or a slow machine, every step finds the interval over. */
+	for (int step = 0; step < 2; step++) {
+		watch.read_due_ns = 0;
+		assert_int_equal(live_watch_step(&watch), !step);
+	}
+	assert_non_null(idmap_find(&watch.ages, (uint64_t)getpid()));
+	live_watch_close(&watch);
+}
+
 static size_t cycles_across(void (*change)(void))
 {
 	struct live_target target;
@@ -153,6 +169,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(shares_are_those_of_the_samples),
+		cmocka_unit_test(new_processes_are_looked_for_at_any_interval),
 		cmocka_unit_test(only_lasting_waits_make_a_cycle),
 		cmocka_unit_test(a_scribbled_block_gives_harmless_output),
 	};

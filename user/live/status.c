@@ -105,8 +105,7 @@ int live_status_explain(struct live_status *status)
 	return 0;
 }
 
-/* A thread that has not run cannot have begun its task since. Nor is a task older than its thread.
- */
+/* A task began before its thread last ran, and after that thread was made. */
 static int ask_kernel(struct live_status *status)
 {
 	const struct process *process = &status->target->process;

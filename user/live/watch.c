@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/common.h"
 #include "base/diag.h"
 
@@ -64,8 +65,7 @@ static int look_at(struct live_watch *watch, pid_t pid)
 	return 0;
 }
 
-/* Reading mappings takes time, and a first probe mostly comes early, so old processes take turns.
- */
+/* Reading mappings takes time, and a first probe mostly comes early, so old ones take turns. */
 static bool is_due(pid_t pid, uint64_t age)
 {
 	return age <= SEARCHES_PER_LOOK ? !(age & (age - 1)) :
@@ -165,8 +165,16 @@ int live_watch_step(struct live_watch *watch)
 {
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 	bool ended = now_ns >= watch->read_due_ns;
+	bool search_is_due = watch->everything && now_ns >= watch->search_due_ns;
 	int err = 0;
 
+	/* Not as an interval ends, so that what is reported has been measured; but put off once. */
+	if (search_is_due && (!ended || watch->search_put_off)) {
+		watch->search_put_off = false;
+		watch->sample_due_ns = now_ns;
+		return report(search(watch));
+	}
+	watch->search_put_off = search_is_due;
 	if (!ended && now_ns < watch->sample_due_ns)
 		return 0;
 	if (ended) {
@@ -174,12 +182,9 @@ int live_watch_step(struct live_watch *watch)
 		if (watch->read_due_ns < now_ns + watch->interval_ns / 2)
 			watch->read_due_ns = now_ns + watch->interval_ns;
 		err = read_meters(watch);
-		watch->sample_due_ns = now_ns + min_u64(next_gap_ns(watch), LONGEST_SAMPLE_NS);
+		watch->sample_due_ns = now_ns + next_gap_ns(watch);
 		return report(err ?: 1);
 	}
-	/* Never as an interval ends, so that whatever is reported has been measured. */
-	if (watch->everything && now_ns >= watch->search_due_ns)
-		err = search(watch);
 	for (size_t i = 0; !err && i < watch->meters.count; i++)
 		err = live_meter_sample(watch->meters.items[i]);
 	watch->sample_due_ns = now_ns + next_gap_ns(watch);
@@ -194,7 +199,9 @@ void live_watch_hurry(struct live_watch *watch, uint64_t ns)
 struct timespec live_watch_pause(const struct live_watch *watch)
 {
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-	uint64_t ns = max_u64(min_u64(watch->sample_due_ns, watch->read_due_ns), now_ns) - now_ns;
+	uint64_t due_ns = min_u64(watch->sample_due_ns, watch->read_due_ns);
+	uint64_t ns =
+		excess(watch->everything ? min_u64(due_ns, watch->search_due_ns) : due_ns, now_ns);
 
 	return (struct timespec){ (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
 }

@@ -6,9 +6,10 @@
 
 struct live_watch {
 	VEC(struct live_meter *) meters; /* by PID */
-	bool everything;   /* it looks for new processes, and drops those that have exited */
-	bool refused;	   /* it had no right to look at some process */
-	struct idmap ages; /* of all processes, in searches */
+	bool everything;     /* it looks for new processes, and drops those that have exited */
+	bool refused;	     /* it had no right to look at some process */
+	bool search_put_off; /* it was due as an interval ended */
+	struct idmap ages;   /* of all processes, in searches */
 	uint64_t interval_ns;
 	uint64_t sample_due_ns, read_due_ns, search_due_ns;
 	uint64_t dice;
