@@ -213,6 +213,7 @@ static bool is_alive(struct live_target *target)
 
 int live_target_refresh(struct live_target *target)
 {
+	char command[sizeof(target->command)];
 	pid_t reader;
 	int err;
 
@@ -221,11 +222,12 @@ int live_target_refresh(struct live_target *target)
 		return read_catalogs(target);
 	reader = target->process.reader;
 	err = find_blocks(target);
-	/* A thread that was just ending showed no mappings, which must not pass for an exec. */
+	process_command(&target->process, command, sizeof(command));
+	/* A thread that was just ending showed neither, which must not pass for an exec. */
 	target->exited = !is_alive(target);
 	if (!err && !target->exited && target->process.reader == reader) {
 		drop_unmapped_blocks(target);
-		process_command(&target->process, target->command, sizeof(target->command));
+		memcpy(target->command, command, sizeof(command));
 	}
 	return read_catalogs(target);
 }
