@@ -25,12 +25,17 @@ see() {
 	wait_until screen_has "$1" || fail "$(cat screen)"
 }
 
+line_is() {
+	[[ $(terminal capture-pane -p | sed -n "$1p") == "$2" ]]
+}
+
 @test "it follows keys, resizing and a target that exits" {
 	local busy
 	set_scene busy
 	busy=$PID
 	set_scene quiet
 	open_screen "$PROFTRACE" top -i 100ms -p "$busy,$PID"
+	see 'q quit'
 	((busy < PID)) || terminal send-keys Down
 	see "^$busy: .*subject busy"
 	see '^Thread [0-9]+ +0 +100% +▇▇▇.* spin'
@@ -42,7 +47,11 @@ see() {
 	see '^ q$'
 	terminal resize-window -x 150 -y 50
 	see '^tasks a frame +2 +2 +2  (▇){40}'
-	assert_equal "$(sed -n 50p screen)" " q quit   t trace   Up/Down select"
+	wait_until line_is 50 " q quit   t trace   Up/Down select"
+	# The details grow and shrink, and the view must stay at their end.
+	terminal resize-window -x 80 -y 20
+	wait_until line_is 20 " q quit   t trace   Up/Down select   PgUp more above"
+	terminal resize-window -x 150 -y 50
 
 	kill "$busy"
 	see 'It has exited'

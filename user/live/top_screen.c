@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/arith.h"
 #include "base/diag.h"
 #include "base/text.h"
 #include "live/top.h"
@@ -24,7 +25,8 @@ struct screen {
 	struct live_watch *watch;
 	struct live_tracing tracing;
 	pid_t selected;
-	size_t scroll, page; /* of the details, in lines */
+	/* Of the details, in lines. `scroll` may pass `hidden`, since lines come and go. */
+	size_t scroll, page, hidden;
 	bool leaving;
 };
 
@@ -115,6 +117,11 @@ static void describe_trace(struct panel *panel, const struct live_tracing *traci
 		quote_tracer(panel, tracing);
 }
 
+static size_t first_detail(const struct screen *screen)
+{
+	return min_u64(screen->scroll, screen->hidden);
+}
+
 static int draw(struct screen *screen)
 {
 	const struct live_watch *watch = screen->watch;
@@ -128,7 +135,6 @@ static int draw(struct screen *screen)
 	struct panel keys = list;
 	size_t details_top;
 	size_t trace_top;
-	size_t hidden;
 
 	live_top_processes(&list, watch, index < listed ? 0 : index + 1 - listed, listed, index);
 	if (meter) {
@@ -139,17 +145,16 @@ static int draw(struct screen *screen)
 	trace_top = bottom - min_u64(trace.lines.count, bottom / 2);
 	details_top = min_u64(list.lines.count + 1, trace_top);
 	screen->page = trace_top - details_top;
-	hidden = details.lines.count - min_u64(details.lines.count, screen->page);
-	screen->scroll = min_u64(screen->scroll, hidden);
+	screen->hidden = excess(details.lines.count, screen->page);
 	panel_line(&keys, PANEL_SELECTED, " q quit   t %s%s%s%s",
 		   screen->tracing.tracer ? "stop the trace" : "trace",
 		   watch->meters.count > 1 ? "   Up/Down select" : "",
-		   screen->scroll ? "   PgUp more above" : "",
-		   screen->scroll < hidden ? "   PgDn more below" : "");
+		   first_detail(screen) ? "   PgUp more above" : "",
+		   screen->scroll < screen->hidden ? "   PgDn more below" : "");
 
 	erase();
 	if (draw_panel(&list, 0, 0, trace_top) |
-	    draw_panel(&details, screen->scroll, details_top, trace_top) |
+	    draw_panel(&details, first_detail(screen), details_top, trace_top) |
 	    draw_panel(&trace, 0, trace_top, bottom) | draw_panel(&keys, 0, bottom, bottom + 1))
 		return -ENOMEM;
 	refresh();
@@ -196,9 +201,9 @@ static void obey(struct screen *screen, int key)
 	else if (key == KEY_DOWN || key == 'j')
 		select_next(screen, 1);
 	else if (key == KEY_NPAGE || key == ' ')
-		screen->scroll += step;
+		screen->scroll = first_detail(screen) + step;
 	else if (key == KEY_PPAGE || key == 'b')
-		screen->scroll -= min_u64(screen->scroll, step);
+		screen->scroll = excess(first_detail(screen), step);
 	else if (key == ESCAPE_KEY && !screen->tracing.tracer)
 		screen->tracing.state = LIVE_TRACING_NONE;
 	else if (key == '\f')
