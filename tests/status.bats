@@ -13,6 +13,10 @@ shows() {
 	explain "$PID" && jq -e "$1" status.json >/dev/null
 }
 
+says() {
+	"$PROFTRACE" status -p "$PID" | grep "$1"
+}
+
 @test "it names each task, its producer and the cycle" {
 	set_scene hang
 	explain "$PID"
@@ -34,14 +38,17 @@ shows() {
 }
 
 @test "times reach back to before the watch, and no further than the truth" {
-	local start_ns
+	local start_ns ready_ns asked_ns
 	need /proc/self/sched
 	start_ns=$(date +%s%N)
 	set_scene hang
+	ready_ns=$(date +%s%N)
 	wait_until shows '.running[0] | .at_least_ns > 3e8 and .thread_state == "asleep"'
-	holds status.json --argjson age $(($(date +%s%N) - start_ns)) '
+	asked_ns=$(date +%s%N)
+	explain "$PID"
+	holds status.json --argjson least $((asked_ns - ready_ns)) --argjson age $(($(date +%s%N) - start_ns)) '
 		all(.running[]; .at_least_ns <= $age and .at_least_ns <= .at_most_ns)
-		and all(.blocked[], .waiting[], .effects[]; .for_ns > 2.5e8 and .for_ns < $age + 2e7)'
+		and all(.blocked[], .waiting[], .effects[]; .for_ns > $least and .for_ns < $age + 2e7)'
 }
 
 @test "a task whose id is used again is not said to have run all along" {
@@ -49,7 +56,7 @@ shows() {
 	wait_until shows '.tasks_ended_while_watched > 0 and any(.running[]; .name == "solve")'
 	holds status.json '.cycles == [] and .watched_ns as $watched | all(.running[];
 		if .name == "spin" then .at_least_ns >= $watched else .at_least_ns == 0 end)'
-	"$PROFTRACE" status -p "$PID" | grep "It is moving"
+	wait_until says "It is moving"
 }
 
 @test "it works after the main thread has exited" {
