@@ -11,7 +11,14 @@ setup() {
 
 # traced LOG SOLVE_US
 traced() {
-	"$PROFTRACE" -o "$1" -- "$BUILD/tests/report/planned" "$2"
+	"$PROFTRACE" --force -o "$1" -- "$BUILD/tests/report/planned" "$2"
+}
+
+# traced_on_plan LOG SOLVE_US: false if the machine stretched the sleeps, and so really changed the run.
+traced_on_plan() {
+	traced "$@" && "$PROFTRACE" report --json "$1" | jq -e --argjson solve "$2" '
+		{load: 4000, solve: $solve} as $us | all(.tasks[]; .p50_ns < 1080 * $us[.name]) and
+		.run.length_ns < 1200 * 40 * ($us | add)'
 }
 
 @test "a trace ends with its findings, and its report has the plan's counts and path" {
@@ -39,20 +46,22 @@ traced() {
 @test "--what-if predicts a real run" {
 	traced slow.gz 24000
 	traced fast.gz 12000
-	"$PROFTRACE" report --json --what-if solve=0.5 slow.gz >slow.json
 	"$PROFTRACE" report --json fast.gz >fast.json
+	# About 0.5. A sleep may end late, so the factor is the one that the two runs really had.
+	factor=$("$PROFTRACE" report --json slow.gz |
+		jq -s 'map(.tasks[] | select(.name == "solve").running_ns) | .[1] / .[0]' - fast.json)
+	"$PROFTRACE" report --json --what-if "solve=$factor" slow.gz >slow.json
 	jq -sc '{before: .[0].run.length_ns, predicted: .[0].what_if.predicted_ns, real: .[1].run.length_ns}' slow.json fast.json
-	# A busy machine delays the starts and wake-ups of each run differently, so that part is taken out.
-	jq -se 'def delay: (.critical_path.causes[] | select(.cause == "start_latency").time_ns) +
-			(.tasks[] | select(.name == "load").critical_ns);
-		(.[0].what_if.predicted_ns - (.[0] | delay) + (.[1] | delay)) / .[1].run.length_ns |
-		. > 0.85 and . < 1.15' slow.json fast.json
+	# The rest of the path is delayed differently in each run, so that difference is taken out.
+	jq -se 'def rest: .run.length_ns - (.tasks[] | select(.name == "solve").critical_ns);
+		(.[0].what_if.predicted_ns - (.[0] | rest) + (.[1] | rest)) / .[1].run.length_ns |
+		. > 0.99 and . < 1.01' slow.json fast.json
 }
 
 @test "diff finds a kind made 30 % slower, and nothing in an unchanged run" {
-	traced first.gz 10000
-	traced second.gz 10000
-	traced slower.gz 13000
+	wait_until traced_on_plan first.gz 10000
+	wait_until traced_on_plan second.gz 10000
+	wait_until traced_on_plan slower.gz 13000
 	"$PROFTRACE" diff first.gz second.gz
 	"$PROFTRACE" diff --json --fail-above 10 first.gz second.gz | jq -e '.run.flags == 0'
 	run -1 "$PROFTRACE" diff --fail-above 10 first.gz slower.gz

@@ -3,6 +3,7 @@
  * workers, so that the right report is known beforehand.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,7 +54,6 @@ static void *run_lane(void *lane)
 			pthread_cond_wait(&changed, &lock);
 		pthread_mutex_unlock(&lock);
 		proftrace_task_begin(id, plan[id].kind, plan[id].lane);
-		/* Sleeping takes the same time however busy the machine is. */
 		usleep(plan[id].us);
 		proftrace_task_end(id);
 		pthread_mutex_lock(&lock);
@@ -72,6 +72,8 @@ int main(int argc, char **argv)
 		fputs("usage: planned SOLVE_US\n", stderr);
 		return 2;
 	}
+	/* Where it is allowed, this ends each sleep on time however busy the machine is. */
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 	proftrace_task_kind(LOAD, "load");
 	proftrace_task_kind(SOLVE, "solve");
 	proftrace_processor(FIRST_WORKER, PROFTRACE_PROCESSOR_CPU);
