@@ -6,13 +6,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/columns.h"
 #include "base/diag.h"
 #include "base/text.h"
 
 #define MAX_WIDTH 100
 #define MIN_WIDTH 40
 #define MAX_ROWS 10
-#define MAX_COLUMNS 16
 
 void page_open(struct page *page, FILE *out, bool all)
 {
@@ -32,7 +32,7 @@ void page_open(struct page *page, FILE *out, bool all)
 
 int page_close(struct page *page)
 {
-	VEC_FREE(&page->cells);
+	VEC_FREE(&page->rows);
 	return page->error ? DIAG_FAIL(ENOMEM, "out of memory while printing") : 0;
 }
 
@@ -84,96 +84,97 @@ void page_say(struct page *page, enum page_tone tone, const char *label, const c
 	putc('\n', page->out);
 }
 
+/* Appends to the last row, unless the cell begins another. */
+static void add_cell(struct page *page, const char *text, bool begins_row)
+{
+	char **row;
+	char *longer;
+	size_t length;
+
+	if (begins_row && !page->error)
+		page->error = VEC_PUSH(&page->rows, NULL);
+	if (page->error)
+		return;
+	row = &page->rows.items[page->rows.count - 1];
+	length = *row ? strlen(*row) : 0;
+	longer = realloc(*row, length + strlen(text) + sizeof("\t"));
+	if (!longer) {
+		page->error = -ENOMEM;
+		return;
+	}
+	stpcpy(stpcpy(longer + length, text), "\t");
+	*row = longer;
+}
+
 void page_table(struct page *page, const char *const *headings)
 {
 	page->headings = headings;
 	page->cells_seen = 0;
-	for (page->columns = 0; headings[page->columns] && page->columns < MAX_COLUMNS;)
-		page->columns++;
+	for (page->columns = 0; *headings && page->columns < COLUMNS_MAX; headings++)
+		add_cell(page, *headings + strspn(*headings, "<?"), !page->columns++);
 }
 
 void page_cell(struct page *page, const char *text)
 {
-	char *copy;
-
-	if (page->cells_seen++ / page->columns >= page->max_rows)
-		return;
-	copy = strdup(text);
-	if (!copy || VEC_PUSH(&page->cells, copy)) {
-		free(copy);
-		page->error = -ENOMEM;
-	}
+	if (page->cells_seen / page->columns < page->max_rows)
+		add_cell(page, text, page->cells_seen % page->columns == 0);
+	page->cells_seen++;
 }
 
-static const char *unmarked(const char *heading)
+static void choose_widths(const struct page *page, struct columns *columns)
 {
-	return heading + strspn(heading, "<?");
-}
+	struct columns of_cells = *columns;
+	size_t *widths = columns->widths;
+	size_t total = 0;
 
-static void print_row(const struct page *page, const char *const *cells, const size_t *widths)
-{
-	size_t owed = 0; /* spaces, held back so that no line ends in them */
-
+	columns_widen(columns, page->rows.items[0]);
+	for (size_t i = 1; i < page->rows.count; i++)
+		columns_widen(&of_cells, page->rows.items[i]);
 	for (size_t i = 0; i < page->columns; i++) {
-		bool left = page->headings[i][0] == '<';
-		const char *text = cells == page->headings ? unmarked(cells[i]) : cells[i];
-		size_t padding;
-
-		if (!widths[i])
-			continue;
-		padding = widths[i] - text_columns(text, strlen(text));
-		owed += 2 + (left ? 0 : padding);
-		if (*text) {
-			fprintf(page->out, "%*s%s", (int)owed, "", text);
-			owed = 0;
+		widths[i] = of_cells.widths[i] ? max_u64(widths[i], of_cells.widths[i]) : 0;
+		total += widths[i] ? widths[i] + COLUMNS_GAP : 0;
+	}
+	for (size_t i = page->columns; i-- && total > page->width && page->max_rows != SIZE_MAX;) {
+		if (widths[i] && page->headings[i][0] == '?') {
+			total -= widths[i] + COLUMNS_GAP;
+			widths[i] = 0;
 		}
-		owed += left ? padding : 0;
 	}
 }
 
 static void print_table(struct page *page)
 {
-	const char *const *cells = (const char *const *)page->cells.items;
-	size_t hidden = (page->cells_seen - page->cells.count) / page->columns;
-	size_t widths[MAX_COLUMNS] = { 0 };
-	size_t total = 0;
+	size_t hidden = page->cells_seen / page->columns - (page->rows.count - 1);
+	char alignments[COLUMNS_MAX + 1] = "";
+	struct columns columns = { .alignments = alignments };
 
-	for (size_t i = 0; i < page->cells.count; i++) {
-		size_t *width = &widths[i % page->columns];
-
-		*width = max_u64(*width, text_columns(cells[i], strlen(cells[i])));
-	}
-	for (size_t i = 0; i < page->columns; i++) {
-		widths[i] = widths[i] ? max_u64(widths[i], strlen(unmarked(page->headings[i]))) : 0;
-		total += widths[i] ? widths[i] + 2 : 0;
-	}
-	for (size_t i = page->columns; i-- && total > page->width && page->max_rows != SIZE_MAX;) {
-		if (widths[i] && page->headings[i][0] == '?') {
-			total -= widths[i] + 2;
-			widths[i] = 0;
-		}
-	}
+	for (size_t i = 0; i < page->columns; i++)
+		alignments[i] = page->headings[i][0] == '<' ? 'l' : 'r';
+	choose_widths(page, &columns);
 	set_tone(page, PAGE_FAINT);
-	print_row(page, page->headings, widths);
-	set_tone(page, PAGE_PLAIN);
-	putc('\n', page->out);
-	for (size_t i = 0; i + page->columns <= page->cells.count; i += page->columns) {
-		print_row(page, &cells[i], widths);
+	for (size_t i = 0; i < page->rows.count; i++) {
+		char *aligned = columns_align(&columns, page->rows.items[i]);
+
+		if (aligned)
+			fprintf(page->out, "  %s", aligned);
+		else
+			page->error = -ENOMEM;
+		free(aligned);
+		if (!i)
+			set_tone(page, PAGE_PLAIN);
 		putc('\n', page->out);
 	}
 	if (hidden)
 		page_say(page, PAGE_FAINT, "  ", "... and %zu more; --all shows them", hidden);
 }
 
-bool page_end_table(struct page *page, const char *title)
+void page_end_table(struct page *page, const char *title)
 {
-	bool shown = page->cells.count && !page->error;
-
-	if (shown && title)
-		page_heading(page, title);
-	if (shown)
+	if (page->rows.count > 1 && !page->error) {
+		if (title)
+			page_heading(page, title);
 		print_table(page);
-	while (page->cells.count)
-		free(page->cells.items[--page->cells.count]);
-	return shown;
+	}
+	while (page->rows.count)
+		free(page->rows.items[--page->rows.count]);
 }

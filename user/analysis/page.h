@@ -24,7 +24,7 @@ struct page {
 	/* The table being filled. */
 	const char *const *headings;
 	size_t columns, cells_seen;
-	VEC(char *) cells;
+	VEC(char *) rows; /* as base/columns.h takes them; the first holds the headings */
 };
 
 /* Without `all`, a table shows only its first rows. */
@@ -45,7 +45,6 @@ void page_say(struct page *page, enum page_tone tone, const char *label, const c
 #define PAGE_TABLE(page, ...) page_table(page, (const char *const[]){ __VA_ARGS__, NULL })
 void page_table(struct page *page, const char *const *headings);
 void page_cell(struct page *page, const char *text);
-/* Returns whether it printed anything. */
-bool page_end_table(struct page *page, const char *title);
+void page_end_table(struct page *page, const char *title);
 
 #endif

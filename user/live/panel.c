@@ -7,10 +7,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/columns.h"
 #include "base/text.h"
-
-#define MAX_COLUMNS 12
-#define COLUMN_GAP 2
 
 bool panel_is_unicode(void)
 {
@@ -75,62 +73,23 @@ void panel_warn_of_gaps(struct panel *panel, const struct live_snapshot *snapsho
 					snapshot->gaps[i], live_gaps[i].meaning);
 }
 
-/* Moves past the next cell, and returns its length. */
-static size_t next_cell(const char **rest, size_t *columns)
-{
-	size_t bytes = text_fit(*rest, strcspn(*rest, "\t"), SIZE_MAX, columns);
-
-	*rest += bytes + ((*rest)[bytes] == '\t');
-	return bytes;
-}
-
-static int align_line(struct panel_line *line, const char *alignments, const size_t *widths,
-		      size_t all_widths)
-{
-	char *aligned = malloc(strlen(line->text) + all_widths + 1);
-	const char *rest = line->text;
-	char *end = aligned;
-
-	if (!aligned)
-		return -ENOMEM;
-	for (size_t i = 0; alignments[i]; i++) {
-		const char *cell = rest;
-		size_t columns;
-		size_t bytes = next_cell(&rest, &columns);
-		size_t spare = widths[i] - columns;
-
-		memset(end, ' ', bytes + spare + COLUMN_GAP);
-		memcpy(end + (alignments[i] == 'r' ? spare : 0), cell, bytes);
-		end += bytes + spare + COLUMN_GAP;
-	}
-	while (end > aligned && end[-1] == ' ')
-		end--;
-	*end = '\0';
-	free(line->text);
-	line->text = aligned;
-	return 0;
-}
-
 void panel_align(struct panel *panel, const char *alignments)
 {
-	size_t widths[MAX_COLUMNS] = { 0 };
-	size_t all_widths = 0;
+	struct panel_line *lines = panel->lines.items;
+	struct columns columns = { .alignments = alignments };
 
-	for (size_t line = panel->table_start; line < panel->lines.count; line++) {
-		const char *rest = panel->lines.items[line].text;
+	for (size_t i = panel->table_start; i < panel->lines.count; i++)
+		columns_widen(&columns, lines[i].text);
+	for (size_t i = panel->table_start; i < panel->lines.count; i++) {
+		char *aligned = columns_align(&columns, lines[i].text);
 
-		for (size_t i = 0; alignments[i]; i++) {
-			size_t columns;
-
-			next_cell(&rest, &columns);
-			widths[i] = max_u64(widths[i], columns);
+		if (!aligned) {
+			panel->error = -ENOMEM;
+			return;
 		}
+		free(lines[i].text);
+		lines[i].text = aligned;
 	}
-	for (size_t i = 0; alignments[i]; i++)
-		all_widths += widths[i] + COLUMN_GAP;
-	for (size_t line = panel->table_start; !panel->error && line < panel->lines.count; line++)
-		panel->error =
-			align_line(&panel->lines.items[line], alignments, widths, all_widths);
 }
 
 int panel_print(struct panel *panel, FILE *out)
