@@ -383,6 +383,22 @@ static void changes_are_told_from_noise(void **state)
 	digest_free(&before);
 }
 
+static void a_kind_with_no_median_is_compared_by_its_total(void **state)
+{
+	struct digest_kind kind = { PROFILE_TASK,
+				    (char[]){ "serve" },
+				    { .count = 1, .clipped = 1, .running_ns = MS } };
+	struct digest with = { .kinds = { &kind, 1, 1 }, .length_ns = MS };
+	struct digest without = { .length_ns = MS };
+	struct comparison comparison;
+
+	(void)state;
+	assert_int_equal(compare_runs(&comparison, &with, &without, 0.1), 0);
+	assert_int_equal(comparison.changes.items[0].verdict, VERDICT_GONE);
+	assert_int_equal(comparison.changes.items[0].before_ns, MS);
+	comparison_free(&comparison);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -399,6 +415,7 @@ int main(void)
 		cmocka_unit_test(edges_in_one_direction_give_no_bound),
 		cmocka_unit_test(contradictory_edges_are_reported),
 		cmocka_unit_test(changes_are_told_from_noise),
+		cmocka_unit_test(a_kind_with_no_median_is_compared_by_its_total),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -154,6 +154,12 @@ static uint64_t measured_ns(const struct kind_stats *kind)
 	return excess(kind->running_ns, kind->clipped_ns);
 }
 
+/* A kind whose items are all clipped has no median, only the time that the log holds. */
+static uint64_t typical_ns(const struct kind_stats *kind)
+{
+	return whole_count(kind) ? times(kind->count, kind->running.p50) : kind->running_ns;
+}
+
 static enum verdict judge_kind(struct change *change, double threshold, uint64_t work_ns)
 {
 	const struct kind_stats *before = change->before;
@@ -162,8 +168,8 @@ static enum verdict judge_kind(struct change *change, double threshold, uint64_t
 	int by_count = trend(before->count, after->count, threshold);
 	int by_total = trend(measured_ns(before), measured_ns(after), threshold);
 
-	change->before_ns = times(before->count, before->running.p50);
-	change->after_ns = times(after->count, after->running.p50);
+	change->before_ns = typical_ns(before);
+	change->after_ns = typical_ns(after);
 	if (ratio(distance(change->before_ns, change->after_ns), work_ns) >= SMALLEST_IMPACT) {
 		int direction = trend(change->before_ns, change->after_ns, threshold);
 
