@@ -73,6 +73,9 @@ renamed() {
 		"$PROFTRACE" report --json --what-if "$change" run.gz |
 			jq -e ".what_if | (.predicted_ns / $actual - 1 | fabs) < 0.001 and .changes[0].name == \"smooth\""
 	done
+	[[ $("$PROFTRACE" report --csv --what-if smooth=2 run.gz) == predicted_ns,* ]]
+	run -2 "$PROFTRACE" report --what-if smooth=2 --what-if SMOOTH=3 run.gz
+	assert_contains "$output" "names 'smooth' twice"
 }
 
 @test "mistakes get a message that names them" {

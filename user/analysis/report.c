@@ -186,6 +186,15 @@ static int refuse_kind(const struct report *report, const char *name)
 			 name, length ? known : "none");
 }
 
+static int refuse_repeat(const struct what_if *changes, size_t latest)
+{
+	for (size_t i = 0; i < latest; i++)
+		if (!strcmp(changes[i].kind, changes[latest].kind))
+			return DIAG_FAIL(EINVAL, "--what-if names '%s' twice; give it one factor",
+					 changes[i].kind);
+	return 0;
+}
+
 int report_predict(struct report *report, struct what_if *changes, size_t count)
 {
 	const struct profile *profile = report->profile;
@@ -198,6 +207,8 @@ int report_predict(struct report *report, struct what_if *changes, size_t count)
 		if (!scale_kinds(profile, &changes[i], factors, strcmp) &&
 		    !scale_kinds(profile, &changes[i], factors, strcasecmp))
 			err = refuse_kind(report, changes[i].kind);
+		else
+			err = refuse_repeat(changes, i);
 	if (!err)
 		err = replay_run(profile, NULL, REPLAY_PINNED, factors, &report->predicted_ns);
 	if (!err)

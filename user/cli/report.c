@@ -38,7 +38,8 @@ static bool parse_what_if(char *text, struct what_if *change)
 static int print_report(const struct settings *settings, struct what_if *changes, int argc,
 			char **argv)
 {
-	const char *table = settings->table ? settings->table : settings->csv ? "tasks" : NULL;
+	const char *usual_table = settings->what_ifs.count ? "what_if" : "tasks";
+	const char *table = settings->table ?: settings->csv ? usual_table : NULL;
 	struct profile profile;
 	struct report report;
 	int err = profile_load(&profile, (const char *const *)argv, argc,
@@ -56,7 +57,7 @@ static int print_report(const struct settings *settings, struct what_if *changes
 						report_print_page(&report, stdout, settings->all);
 	report_free(&report);
 	profile_free(&profile);
-	return err == -ENOENT ? CLI_USAGE : err ? CLI_FAILURE : CLI_OK;
+	return err == -ENOENT || err == -EINVAL ? CLI_USAGE : err ? CLI_FAILURE : CLI_OK;
 }
 
 static int run(const void *untyped, int argc, char **argv)
@@ -99,7 +100,7 @@ static int run(const void *untyped, int argc, char **argv)
 static const struct cli_option options[] = {
 	{ "json", 0, CLI_FLAG, FIELD(json), NULL, "print everything as JSON" },
 	{ "csv", 0, CLI_FLAG, FIELD(csv), NULL,
-	  "print one table as CSV: the tasks, or see --table" },
+	  "print one table as CSV: the tasks, the prediction, or see --table" },
 	{ "table", 0, CLI_TEXT, FIELD(table), "NAME",
 	  "the CSV table, such as processors, findings or steps" },
 	{ "what-if", 0, CLI_TEXTS, FIELD(what_ifs), "KIND=FACTOR",
