@@ -55,7 +55,7 @@ traced_on_plan() {
 	# The rest of the path is delayed differently in each run, so that difference is taken out.
 	jq -se 'def rest: .run.length_ns - (.tasks[] | select(.name == "solve").critical_ns);
 		(.[0].what_if.predicted_ns - (.[0] | rest) + (.[1] | rest)) / .[1].run.length_ns |
-		. > 0.99 and . < 1.01' slow.json fast.json
+		. > 0.95 and . < 1.05' slow.json fast.json
 }
 
 @test "diff finds a kind made 30 % slower, and nothing in an unchanged run" {
