@@ -153,7 +153,29 @@ facts() {
 	"$BUILD/tests/log/pieces" whole 1 large.gz
 	run -1 prlimit --fsize=16384 "$PROFTRACE" repair large.gz -o small.gz
 	assert_contains "$output" "ulimit -f"
-	[[ ! -e small.gz ]]
+	run -1 prlimit --fsize=16384 "$PROFTRACE" repair large.gz -o out.gz --force
+	assert_equal "$(<out.gz)" precious
+	run -2 "$PROFTRACE" repair log.gz -o -
+	assert_equal "$(echo *)" "large.gz link.gz log.gz out.gz"
+}
+
+@test "a signal leaves the old logs as they were, and no part of the new ones" {
+	local node signal
+	mkdir out
+	for node in 0 1 2; do
+		"$BUILD/tests/export/sample_log" "$node.gz" small "$node"
+	done
+	echo precious >out/0.gz
+	# Nobody reads it, so repair stops there, with the other two written.
+	mkfifo out/2.gz
+	for signal in HUP INT TERM; do
+		start "$PROFTRACE" repair 0.gz 1.gz 2.gz -o out --force
+		wait_until test -e out/1.gz
+		kill "-$signal" "$PID"
+		finish "$PID" $((128 + $(kill -l "$signal")))
+		assert_equal "$(echo out/*)" "out/0.gz out/2.gz"
+		assert_equal "$(<out/0.gz)" precious
+	done
 }
 
 @test "rotated pieces and a flight recorder's save each open alone, with names and causes" {
@@ -168,7 +190,7 @@ facts() {
 }
 
 @test "format 1011 becomes one that a release opens, and 1008 opens in legion_prof 0.2506" {
-	need "$OLD_LEGION_PROF"
+	need "$OLD_LEGION_PROF" "$LEGION_PROF"
 	"$BUILD/tests/log/pieces" whole 4 new.gz
 	"$PROFTRACE" repair new.gz --log-version 1011 -o 1011.gz
 	run ! archive 1011.gz

@@ -57,10 +57,16 @@ load export/helpers
 	)
 	assert_equal "$(cat prof_0.html)" mine
 	assert_equal "$(echo *)" "prof_0.gz prof_0.html"
+	chmod 640 prof_0.html
 	ln -s prof_0.html link.html
 	"$PROFTRACE" view prof_0.gz --force -o link.html
 	[[ -L link.html ]]
 	assert_equal "$(head -n 1 prof_0.html)" "<!doctype html>"
+	assert_equal "$(stat -c %a prof_0.html)" 640
+	rm prof_0.html
+	refused 1 "link.html exists; pass --force" view prof_0.gz -o link.html
+	"$PROFTRACE" view prof_0.gz --force -o link.html
+	[[ -s link.html ]]
 }
 
 @test "view: mistakes get one line with the cause" {

@@ -47,17 +47,17 @@ static int export_nvtxt(struct job *job, const struct settings *settings)
 static int write_report(struct job *job, const struct settings *settings,
 			struct nvtxw_backend *backend)
 {
-	struct nvtxw_options options = { job->partial, settings->merge, settings->zero_time_ns };
+	struct nvtxw_options options = { job->file.made, settings->merge, settings->zero_time_ns };
 	struct stat status;
 	int err;
 
-	if (!job->partial[0])
+	if (!options.path)
 		return DIAG_FAIL(EINVAL, "%s is not a plain file; name another with -o", job->path);
 	if (options.zero_time_ns == NOT_GIVEN)
 		options.zero_time_ns =
 			job->profile.zero_time_ns > 0 ? job->profile.zero_time_ns : 0;
 	err = nvtxw_write(&job->timeline, backend, &options);
-	if (!err && (stat(job->partial, &status) || !status.st_size))
+	if (!err && (stat(options.path, &status) || !status.st_size))
 		return DIAG_FAIL(EIO, "the NVTXW backend wrote nothing to %s; try --format nvtxt",
 				 job->path);
 	return err;

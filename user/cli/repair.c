@@ -50,6 +50,8 @@ static int run(const void *chosen, int argc, char **argv)
 
 	if (!argc)
 		return cli_usage_error("name the logs of one run, such as prof_*.gz");
+	if (settings->output && !strcmp(settings->output, "-"))
+		return cli_usage_error("repair cannot write to stdout; give -o a file");
 	if (argc > 1 && settings->output && !is_folder(settings->output))
 		return cli_usage_error("with several logs, -o must name a folder that exists");
 	if (settings->version &&

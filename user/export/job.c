@@ -1,7 +1,6 @@
 #include "export/job.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,8 +17,7 @@ static bool is_stdout(const char *path)
 
 static int cannot_write(int code, const char *path)
 {
-	return DIAG_FAIL(code, "cannot write %s: %s; name another file with -o",
-			 is_stdout(path) ? "to stdout" : path, strerror(code));
+	return log_report_output(is_stdout(path) ? "to stdout" : path, -code);
 }
 
 int job_default_path(char path[PATH_MAX], const char *log, const char *extension)
@@ -33,39 +31,6 @@ int job_default_path(char path[PATH_MAX], const char *log, const char *extension
 	return 0;
 }
 
-static int check_new_file(const char *path)
-{
-	char folder[PATH_MAX];
-
-	if (!*path || path[strlen(path) - 1] == '/')
-		return cannot_write(ENOENT, path);
-	snprintf(folder, sizeof(folder), "%s", path);
-	return access(dirname(folder), W_OK | X_OK) ? cannot_write(errno, path) : 0;
-}
-
-int job_check_output(const struct job *job, const char *path)
-{
-	struct stat output;
-	struct stat input;
-
-	if (stat(path, &output))
-		return errno == ENOENT ? check_new_file(path) : cannot_write(errno, path);
-	if (S_ISDIR(output.st_mode))
-		return cannot_write(EISDIR, path);
-	for (size_t i = 0; i < job->log_count; i++)
-		if (!stat(job->logs[i], &input) && input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino)
-			return DIAG_FAIL(EEXIST,
-					 "%s is one of the logs to read; name another file with -o",
-					 path);
-	if (S_ISREG(output.st_mode) && !job->options->force)
-		return DIAG_FAIL(EEXIST,
-				 "%s exists; pass --force to replace it, or name another "
-				 "file with -o",
-				 path);
-	return access(path, W_OK) ? cannot_write(errno, path) : 0;
-}
-
 int job_choose_output(struct job *job)
 {
 	const char *output = job->options->output;
@@ -76,7 +41,9 @@ int job_choose_output(struct job *job)
 	if (output && snprintf(job->path, sizeof(job->path), "%s%s", output,
 			       bare ? job->extension : "") >= PATH_MAX)
 		err = cannot_write(ENAMETOOLONG, output);
-	return err || is_stdout(job->path) ? err : job_check_output(job, job->path);
+	if (err || is_stdout(job->path))
+		return err;
+	return log_outfile_check(job->path, job->options->force, job->logs, job->log_count);
 }
 
 int job_load(struct job *job)
@@ -103,29 +70,22 @@ int job_load(struct job *job)
 
 int job_open_output(struct job *job)
 {
-	struct stat status;
-	bool exists = !stat(job->path, &status);
+	int fd;
 
-	/* A limit on file size must not kill us with half a file written. */
-	signal(SIGXFSZ, SIG_IGN);
 	if (is_stdout(job->path)) {
+		/* It may be a file too, and a limit on its size must not end us without a word. */
+		signal(SIGXFSZ, SIG_IGN);
 		job->out = stdout;
 		return 0;
 	}
-	if (exists && !S_ISREG(status.st_mode)) {
-		job->out = fopen(job->path, "we");
-		return job->out ? 0 : cannot_write(errno, job->path);
-	}
-	if (exists && job->options->force && realpath(job->path, job->final))
-		snprintf(job->partial, sizeof(job->partial), "%s.%d%s", job->final, (int)getpid(),
-			 job->extension);
-	else
-		snprintf(job->partial, sizeof(job->partial), "%s", job->path);
-	job->out = fopen(job->partial, "wxe");
+	fd = log_outfile_open(&job->file, job->path, job->options->force, job->extension);
+	if (fd < 0)
+		return JOB_REPORTED;
+	job->out = fdopen(fd, "w");
 	if (job->out)
 		return 0;
-	job->partial[0] = '\0';
-	return cannot_write(errno, job->path);
+	close(fd);
+	return -ENOMEM;
 }
 
 static int close_output(struct job *job, int err)
@@ -138,17 +98,12 @@ static int close_output(struct job *job, int err)
 		failed = true;
 		code = errno;
 	}
-	if (failed && !err)
-		err = cannot_write(code, job->path);
-	if (!err && job->final[0] && rename(job->partial, job->final))
-		err = cannot_write(errno, job->path);
-	if (err && job->partial[0])
-		unlink(job->partial);
-	return err;
+	return failed && !err ? cannot_write(code, job->path) : err;
 }
 
 int job_finish(struct job *job, int err)
 {
+	const bool is_file = job->file.made;
 	struct stat status;
 
 	progress_stop(&job->progress);
@@ -156,7 +111,8 @@ int job_finish(struct job *job, int err)
 		diag_error("out of memory; cut a window with `proftrace export --from --to` first");
 	if (job->out)
 		err = close_output(job, err);
-	if (!err && job->partial[0] && !stat(job->path, &status))
+	err = log_outfile_finish(&job->file, err);
+	if (!err && is_file && !stat(job->path, &status))
 		diag_info("wrote %s (%s)", job->path, units_bytes(status.st_size).text);
 	timeline_free(&job->timeline);
 	profile_free(&job->profile);

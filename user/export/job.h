@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "export/timeline.h"
+#include "log/outfile.h"
 
 #define JOB_NO_END UINT64_MAX
 /* Stands for the error of a part that reports its own, which might be -ENOMEM. */
@@ -35,20 +36,17 @@ struct job {
 	struct progress progress;
 	/* While the output is written. */
 	FILE *out;
-	char partial[PATH_MAX + 32]; /* the file that we made, or "" */
-	char final[PATH_MAX];	     /* the file that it will replace, or "" */
+	struct log_outfile file;
 };
 
 /* Each of these returns 0, or reports its error and returns a negative errno. */
 
 /* The log's name without its folder and ".gz", then `extension`. */
 int job_default_path(char path[PATH_MAX], const char *log, const char *extension);
-/* Refuses an output that exists without `force`, cannot be made, or is one of the job's logs. */
-int job_check_output(const struct job *job, const char *path);
 /* Sets and checks job->path, before any long work. */
 int job_choose_output(struct job *job);
 int job_load(struct job *job);
-/* Sets job->out and job->partial. An existing file stays as it is until the new one is whole. */
+/* Sets job->out and job->file. */
 int job_open_output(struct job *job);
 /* Keeps the output if `err` is 0, and frees the job. Of the errors given, it reports -ENOMEM. */
 int job_finish(struct job *job, int err);

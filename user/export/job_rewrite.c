@@ -54,13 +54,6 @@ static int add_output(struct job *job, unsigned int version, char **outputs, siz
 {
 	int err = name_output(job, index, version, job->path);
 
-	err = err ? err : job_check_output(job, job->path);
-	for (size_t i = 0; i < index && !err; i++)
-		if (!strcmp(outputs[i], job->path))
-			err = DIAG_FAIL(EEXIST,
-					"%s and %s would both become %s; for the logs of one run, "
-					"put %% for the node in -o, as in -o 'new_%%.gz'",
-					job->logs[i], job->logs[index], job->path);
 	if (err)
 		return err;
 	outputs[index] = strdup(job->path);
@@ -80,8 +73,15 @@ int job_rewrite(struct job *job, unsigned int version)
 		.from_ns = job->options->from_ns,
 		.to_ns = job->options->to_ns == JOB_NO_END ? 0 : job->options->to_ns,
 	};
+	const char *pattern = job->options->output;
 	int err = outputs ? 0 : -ENOMEM;
 
+	if (!err && job->log_count > 1 && pattern && !strchr(pattern, '%'))
+		err = DIAG_FAIL(
+			EEXIST,
+			"%s and %s would both become %s; for the logs of one run, put %% for "
+			"the node in -o, as in -o 'new_%%.gz'",
+			job->logs[0], job->logs[1], pattern);
 	for (size_t i = 0; i < job->log_count && !err; i++)
 		err = add_output(job, version, outputs, i);
 	if (!err && log_rewrite(&rewrite))

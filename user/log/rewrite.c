@@ -6,11 +6,9 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/diag.h"
 #include "base/idset.h"
@@ -28,7 +26,9 @@
 #define UNRELEASED_VERSION 1011
 
 struct source {
-	const char *path;
+	const char *path, *output_path;
+	struct log_outfile output;
+	unsigned int output_version;
 	uint64_t records, rejected_count;
 	uint64_t late_ns; /* how long after the earliest log's time 0 its own is */
 	char problem[160], missing[400];
@@ -122,10 +122,10 @@ static unsigned int version_for(const struct log_rewrite *job, const struct log_
 }
 
 static int open_chain(struct rewriter *rewriter, enum pass pass, size_t file,
-		      const struct log_header *header, struct log_sink **sink, bool *created)
+		      const struct log_header *header, struct log_sink **sink)
 {
 	const struct log_rewrite *job = rewriter->job;
-	const struct source *source = &rewriter->sources[file];
+	struct source *source = &rewriter->sources[file];
 	const struct log_mend_options mend = {
 		.window = job->window,
 		.from_ns = job->from_ns - min_u64(job->from_ns, source->late_ns),
@@ -146,11 +146,11 @@ static int open_chain(struct rewriter *rewriter, enum pass pass, size_t file,
 		*sink = log_checker_sink(rewriter->checker, source->path);
 		return *sink ? log_mend_open(sink, *sink, &mend) : -ENOMEM;
 	}
-	fd = log_create_file(job->outputs[file], job->force);
+	fd = log_outfile_open(&source->output, source->output_path, job->force, "");
 	if (fd < 0)
 		return fd;
-	*created = true;
-	err = log_writer_open_fd(sink, fd, job->outputs[file], &writer);
+	source->output_version = writer.version;
+	err = log_writer_open_fd(sink, fd, source->output_path, &writer);
 	if (!err)
 		err = log_convert_open(sink, *sink, writer.version, rewriter->dropped);
 	return err ?: log_mend_open(sink, *sink, &mend);
@@ -185,20 +185,13 @@ static int pass_file(struct rewriter *rewriter, enum pass pass, size_t file)
 	struct source *source = &rewriter->sources[file];
 	struct log_reader *reader;
 	struct log_sink *sink = NULL;
-	struct stat status;
-	bool created = false;
 	int err = log_reader_open(&reader, source->path, job->repair ? LOG_READ_QUIETLY : 0);
 
 	if (err)
 		return err;
 	describe_missing(source);
-	err = open_chain(rewriter, pass, file, log_reader_header(reader), &sink, &created) ?:
+	err = open_chain(rewriter, pass, file, log_reader_header(reader), &sink) ?:
 		      play(rewriter, reader, source, sink, pass);
-	if (err && created && !lstat(job->outputs[file], &status) && S_ISREG(status.st_mode))
-		unlink(job->outputs[file]);
-	if (!err && pass == WRITE)
-		diag_info("wrote %s in format %u", job->outputs[file],
-			  version_for(job, log_reader_header(reader)));
 	log_reader_close(reader);
 	return err;
 }
@@ -263,33 +256,22 @@ static int reject_faults(struct rewriter *rewriter)
 		rewriter->sources[0].path);
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static int check_output(const struct log_rewrite *job, size_t file, const struct stat *inputs)
+static int check_output(const struct log_rewrite *job, size_t file)
 {
 	const char *path = job->outputs[file];
-	struct stat status;
 
 	for (size_t other = 0; other < file; other++)
 		if (!strcmp(path, job->outputs[other]))
 			return DIAG_FAIL(EINVAL,
-					 "%s and %s would both be written to %s; rename one",
+					 "%s and %s would both be written to %s; leave out -o, or "
+					 "rename one",
 					 job->inputs[other], job->inputs[file], path);
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return 0;
-	for (size_t input = 0; input < job->count; input++)
-		if (same_file(&status, &inputs[input]))
-			return DIAG_FAIL(EINVAL, "%s is also an input; choose another name with -o",
-					 path);
-	return job->force ? 0 : log_report_output(path, -EEXIST);
+	return log_outfile_check(path, job->force, job->inputs, job->count);
 }
 
 static int check_job(const struct log_rewrite *job)
 {
-	struct stat *inputs;
+	struct stat status;
 	int err = 0;
 
 	if (job->version &&
@@ -298,18 +280,14 @@ static int check_job(const struct log_rewrite *job)
 				 job->version, LOG_OLDEST_VERSION, LOG_NEWEST_VERSION);
 	if (job->window && job->to_ns && job->to_ns <= job->from_ns)
 		return DIAG_FAIL(EINVAL, "the window is empty; --to must be later than --from");
-	inputs = calloc(job->count, sizeof(*inputs));
-	if (!inputs)
-		return log_out_of_memory();
 	for (size_t file = 0; file < job->count && !err; file++)
-		if (!stat(job->inputs[file], &inputs[file]) && S_ISFIFO(inputs[file].st_mode))
+		if (!stat(job->inputs[file], &status) && S_ISFIFO(status.st_mode))
 			err = DIAG_FAIL(ESPIPE,
 					"%s is a pipe, and has to be read twice; save it to "
 					"a file first",
 					job->inputs[file]);
 	for (size_t file = 0; file < job->count && !err; file++)
-		err = check_output(job, file, inputs);
-	free(inputs);
+		err = check_output(job, file);
 	return err;
 }
 
@@ -378,6 +356,22 @@ static int align_clocks(struct rewriter *rewriter)
 	return 0;
 }
 
+/* The logs of a run refer to each other, so none is kept unless all could be written. */
+static int write_files(struct rewriter *rewriter)
+{
+	int err = pass_files(rewriter, WRITE);
+
+	for (size_t file = 0; file < rewriter->job->count; file++) {
+		struct source *source = &rewriter->sources[file];
+
+		err = log_outfile_finish(&source->output, err);
+		if (!err)
+			diag_info("wrote %s in format %u", source->output_path,
+				  source->output_version);
+	}
+	return err;
+}
+
 static int rewrite(struct rewriter *rewriter)
 {
 	const struct log_rewrite *job = rewriter->job;
@@ -393,7 +387,7 @@ static int rewrite(struct rewriter *rewriter)
 		return DIAG_FAIL(ERANGE,
 				 "nothing in %s falls in the window; its times run from 0 to %s",
 				 job->inputs[0], units_duration(totals->last_ns).text);
-	err = pass_files(rewriter, WRITE);
+	err = write_files(rewriter);
 	if (!err)
 		summarise(rewriter);
 	return err;
@@ -409,10 +403,10 @@ int log_rewrite(const struct log_rewrite *job)
 	rewriter.sources = calloc(job->count, sizeof(*rewriter.sources));
 	if (!rewriter.sources)
 		return log_out_of_memory();
-	for (size_t file = 0; file < job->count; file++)
+	for (size_t file = 0; file < job->count; file++) {
 		rewriter.sources[file].path = job->inputs[file];
-	/* A limit on file size is then an error with a message. */
-	signal(SIGXFSZ, SIG_IGN);
+		rewriter.sources[file].output_path = job->outputs[file];
+	}
 	err = rewrite(&rewriter);
 	for (size_t file = 0; file < job->count; file++) {
 		idset_free(&rewriter.sources[file].rejected);

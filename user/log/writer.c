@@ -39,26 +39,6 @@ struct writer {
 	struct log_file file;
 };
 
-int log_report_output(const char *name, int err)
-{
-	const char *remedy = "choose another place with -o";
-
-	if (err == -ECHILD)
-		return DIAG_FAIL(ECHILD,
-				 "cannot write %s: the process that writes logs was killed; if the "
-				 "log does not open, run `proftrace repair` on it",
-				 name);
-	if (err == -ENOSPC || err == -EDQUOT)
-		remedy = "free some space, or choose another place with -o";
-	else if (err == -EFBIG)
-		remedy = "raise the limit on file size (ulimit -f)";
-	else if (err == -EMFILE)
-		remedy = "raise the limit on open files (ulimit -Hn)";
-	else if (err == -EEXIST)
-		remedy = "choose another name with -o, or overwrite it with --force";
-	return DIAG_FAIL(-err, "cannot write %s: %s; %s", name, strerror(-err), remedy);
-}
-
 static int perform(struct writer *writer, enum log_file_step step, const uint8_t *plain,
 		   size_t bytes)
 {
@@ -252,7 +232,8 @@ int log_writer_open_fd(struct log_sink **sink, int fd, const char *name,
 	return 0;
 }
 
-int log_create_file(const char *path, bool force)
+/* A running trace must be in its file at every moment, so an old one is overwritten in place. */
+static int create_file(const char *path, bool force)
 {
 	struct stat status;
 	bool is_stream;
@@ -271,7 +252,7 @@ int log_create_file(const char *path, bool force)
 int log_writer_open(struct log_sink **sink, const char *path, bool force,
 		    const struct log_writer_options *options)
 {
-	int fd = log_create_file(path, force);
+	int fd = create_file(path, force);
 
 	*sink = NULL;
 	return fd < 0 ? fd : log_writer_open_fd(sink, fd, path, options);

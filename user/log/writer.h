@@ -2,6 +2,7 @@
 #ifndef LOG_WRITER_H
 #define LOG_WRITER_H
 
+#include "log/outfile.h"
 #include "log/sink.h"
 
 /*
@@ -33,12 +34,6 @@ int log_writer_sync(struct log_sink *sink);
 
 /* About how large the file will be once all that was put is compressed. */
 uint64_t log_writer_bytes(const struct log_sink *sink);
-
-/* Reports a failure to write `name`, with its remedy, and returns `err`. */
-int log_report_output(const char *name, int err);
-
-/* Returns a descriptor for log_writer_open_fd, or a negative errno, reported. */
-int log_create_file(const char *path, bool force);
 
 /* Creates `path` with the caller's rights. Without `force`, an existing file is an error. */
 int log_writer_open(struct log_sink **sink, const char *path, bool force,
