@@ -189,6 +189,31 @@ facts() {
 	archive_text | grep -q clipped
 }
 
+@test "pieces of one node are checked, repaired and cut one by one; two runs are refused" {
+	local piece start
+	mkdir out
+	"$BUILD/tests/log/pieces" rotate 2 run.gz >files
+	run -0 "$PROFTRACE" check run.*.gz
+	assert_contains "$output" "in $(wc -l <files) logs keep every rule"
+	"$PROFTRACE" repair run.*.gz -o out
+	while read -r piece; do
+		assert_equal "$(count TaskInfo "out/$piece")" "$(count TaskInfo "$piece")"
+		"$PROFTRACE" check "out/$piece"
+	done <files
+	start=$(facts run.0003.gz .start_ns)
+	"$PROFTRACE" export --from $((start - 100000))ns --to $((start + 100000))ns run.*.gz
+	assert_equal "$(echo ./*.window.gz)" "./run.0002.window.gz ./run.0003.window.gz"
+	judge run.0002.window.gz
+	judge run.0003.window.gz
+
+	"$BUILD/tests/log/pieces" whole 1 a.gz
+	"$BUILD/tests/log/pieces" whole 2 b.gz
+	run -1 "$PROFTRACE" repair a.gz b.gz
+	assert_contains "$output" "a.gz and b.gz are both node 0"
+	run -1 "$PROFTRACE" export --to 1 a.gz run.0001.gz
+	assert_contains "$output" "are both node 0"
+}
+
 @test "format 1011 becomes one that a release opens, and 1008 opens in legion_prof 0.2506" {
 	need "$OLD_LEGION_PROF" "$LEGION_PROF"
 	"$BUILD/tests/log/pieces" whole 4 new.gz

@@ -1,8 +1,10 @@
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/diag.h"
 #include "cli/command.h"
 #include "log/check.h"
+#include "log/identity.h"
 #include "log/reader.h"
 
 static int check_file(struct log_checker *checker, const char *path, uint64_t *records)
@@ -28,26 +30,59 @@ static int check_file(struct log_checker *checker, const char *path, uint64_t *r
 	return err;
 }
 
-static int run(const void *settings, int argc, char **argv)
+/* Returns the number of faults, or a negative number after an error. */
+static int64_t check_run(char *const *paths, int count, uint64_t *records)
 {
-	struct log_checker *checker;
-	uint64_t records = 0;
+	struct log_checker *checker = log_checker_new(stdout);
 	int64_t faults = 0;
 
-	(void)settings;
-	if (!argc)
-		return cli_usage_error("name the logs of one run, such as prof_*.gz");
-	checker = log_checker_new(stdout);
-	if (!checker) {
-		log_out_of_memory();
-		return CLI_FAILURE;
-	}
-	for (int i = 0; i < argc; i++)
-		if (check_file(checker, argv[i], &records))
+	if (!checker)
+		return log_out_of_memory();
+	for (int i = 0; i < count; i++)
+		if (check_file(checker, paths[i], records))
 			faults = -1;
 	if (!faults)
 		faults = log_checker_finish(checker);
 	log_checker_free(checker);
+	return faults;
+}
+
+static int64_t check_pieces(char *const *paths, int count, uint64_t *records)
+{
+	int64_t total = 0;
+
+	for (int i = 0; i < count; i++) {
+		int64_t faults = check_run(&paths[i], 1, records);
+
+		total = faults < 0 || total < 0 ? -1 : total + faults;
+	}
+	return total;
+}
+
+static int64_t check_logs(char *const *paths, int count, uint64_t *records)
+{
+	struct log_identity *logs = calloc(count, sizeof(*logs));
+	int err = 0;
+	bool alone;
+
+	if (!logs)
+		return log_out_of_memory();
+	for (int i = 0; count > 1 && i < count; i++)
+		err = log_identify(&logs[i], paths[i]) ?: err;
+	alone = log_are_lone_pieces(logs, count);
+	free(logs);
+	return err ?: (alone ? check_pieces : check_run)(paths, count, records);
+}
+
+static int run(const void *settings, int argc, char **argv)
+{
+	uint64_t records = 0;
+	int64_t faults;
+
+	(void)settings;
+	if (!argc)
+		return cli_usage_error("name the logs of one run, such as prof_*.gz");
+	faults = check_logs(argv, argc, &records);
 	fflush(stdout);
 	if (faults > 0)
 		diag_error("%" PRId64 " fault%s in %" PRIu64 " records; name every log of one run "

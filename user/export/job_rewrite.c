@@ -1,36 +1,18 @@
 #include "export/job_rewrite.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/diag.h"
-#include "log/reader.h"
+#include "log/identity.h"
 #include "log/rewrite.h"
-
-/* A log that does not say is taken to be the node of its place among the arguments. */
-static int read_node(const char *log, uint64_t *node)
-{
-	struct log_reader *reader;
-	struct log_record record;
-	int err = log_reader_open(&reader, log, 0);
-
-	if (err)
-		return err;
-	while ((err = log_reader_next(reader, &record)) > 0 && record.type != LOG_MACHINE)
-		;
-	if (err > 0)
-		*node = record.machine.node_id;
-	log_reader_close(reader);
-	return err < 0 ? err : 0;
-}
 
 static int name_output(const struct job *job, size_t index, unsigned int version,
 		       char path[PATH_MAX])
 {
 	const char *pattern = job->options->output;
 	const char *mark = pattern ? strchr(pattern, '%') : NULL;
-	uint64_t node = index;
+	struct log_identity identity = { 0 };
 	char text[32];
 	int err;
 
@@ -42,8 +24,9 @@ static int name_output(const struct job *job, size_t index, unsigned int version
 			 version ? ".v" : "", version);
 		return job_default_path(path, job->logs[index], text);
 	}
-	err = mark ? read_node(job->logs[index], &node) : 0;
-	snprintf(text, sizeof(text), "%" PRIu64, node);
+	err = mark ? log_identify(&identity, job->logs[index]) : 0;
+	/* A log that does not say is taken to be the node of its place among the arguments. */
+	snprintf(text, sizeof(text), "%zu", identity.has_node ? identity.node : index);
 	if (!err && snprintf(path, PATH_MAX, "%.*s%s%s", (int)strcspn(pattern, "%"), pattern,
 			     mark ? text : "", mark ? mark + 1 : "") >= PATH_MAX)
 		return DIAG_FAIL(ENAMETOOLONG, "the name given to -o is too long; shorten it");

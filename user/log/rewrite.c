@@ -16,6 +16,7 @@
 #include "log/check.h"
 #include "log/convert.h"
 #include "log/facts.h"
+#include "log/identity.h"
 #include "log/mend.h"
 #include "log/reader.h"
 #include "log/roles.h"
@@ -39,7 +40,8 @@ struct source {
 
 struct rewriter {
 	const struct log_rewrite *job;
-	struct source *sources;
+	struct source *sources; /* those of the job that are read together */
+	size_t count;
 	struct log_survey *survey;
 	struct log_fault_listener listener;
 	struct log_checker *checker;
@@ -200,7 +202,7 @@ static int pass_files(struct rewriter *rewriter, enum pass pass)
 {
 	int err = 0;
 
-	for (size_t file = 0; file < rewriter->job->count && !err; file++)
+	for (size_t file = 0; file < rewriter->count && !err; file++)
 		err = pass_file(rewriter, pass, file);
 	return err;
 }
@@ -217,7 +219,7 @@ static int survey(struct rewriter *rewriter)
 		return log_out_of_memory();
 	do
 		err = pass_files(rewriter, SURVEY);
-	while (!err && log_survey_again(rewriter->survey, rewriter->job->count));
+	while (!err && log_survey_again(rewriter->survey, rewriter->count));
 	/* What is kept depends on whether anything is damaged. */
 	return !err && rewriter->faulty != was_faulty ? survey(rewriter) : err;
 }
@@ -301,7 +303,7 @@ static void summarise(const struct rewriter *rewriter)
 {
 	const struct log_survey_totals *totals = log_survey_totals(rewriter->survey);
 
-	for (size_t file = 0; rewriter->job->repair && file < rewriter->job->count; file++) {
+	for (size_t file = 0; rewriter->job->repair && file < rewriter->count; file++) {
 		const struct source *source = &rewriter->sources[file];
 
 		if (rewriter->faulty)
@@ -324,44 +326,12 @@ static void summarise(const struct rewriter *rewriter)
 				  log_layouts[type].name, rewriter->dropped[type]);
 }
 
-/* Every writer puts ZeroTime among the descriptions that start a log. */
-static int read_zero_time(const char *path, int64_t *zero_ns)
-{
-	struct log_record record = { 0 };
-	struct log_reader *reader;
-	int status = log_reader_open(&reader, path, 0);
-
-	while (status >= 0 && record.type != LOG_ZERO_TIME && record.type < LOG_OPERATION &&
-	       (status = log_reader_next(reader, &record)))
-		*zero_ns = record.type == LOG_ZERO_TIME ? record.zero_time.zero_time : 0;
-	log_reader_close(reader);
-	return status < 0 ? status : 0;
-}
-
-static int align_clocks(struct rewriter *rewriter)
-{
-	int64_t earliest_ns = INT64_MAX;
-
-	for (size_t file = 0; file < rewriter->job->count; file++) {
-		int64_t zero_ns = 0;
-		int err = read_zero_time(rewriter->sources[file].path, &zero_ns);
-
-		if (err)
-			return err;
-		rewriter->sources[file].late_ns = zero_ns;
-		earliest_ns = zero_ns < earliest_ns ? zero_ns : earliest_ns;
-	}
-	for (size_t file = 0; file < rewriter->job->count; file++)
-		rewriter->sources[file].late_ns -= earliest_ns;
-	return 0;
-}
-
 /* The logs of a run refer to each other, so none is kept unless all could be written. */
 static int write_files(struct rewriter *rewriter)
 {
 	int err = pass_files(rewriter, WRITE);
 
-	for (size_t file = 0; file < rewriter->job->count; file++) {
+	for (size_t file = 0; file < rewriter->count; file++) {
 		struct source *source = &rewriter->sources[file];
 
 		err = log_outfile_finish(&source->output, err);
@@ -372,47 +342,88 @@ static int write_files(struct rewriter *rewriter)
 	return err;
 }
 
-static int rewrite(struct rewriter *rewriter)
+/* Adds the items and the end to `totals`. It writes nothing if a window has no items. */
+static int rewrite(const struct log_rewrite *job, struct source *sources, size_t count,
+		   struct log_survey_totals *totals)
 {
-	const struct log_rewrite *job = rewriter->job;
-	const struct log_survey_totals *totals;
-	int err = job->window && job->count > 1 ? align_clocks(rewriter) : 0;
+	struct rewriter rewriter = { job, sources, count, .listener.fault = reject };
+	int err = job->repair ? reject_faults(&rewriter) : 0;
 
-	if (!err && job->repair)
-		err = reject_faults(rewriter);
-	if (err || (err = survey(rewriter)))
-		return err;
-	totals = log_survey_totals(rewriter->survey);
-	if (job->window && !totals->items)
-		return DIAG_FAIL(ERANGE,
-				 "nothing in %s falls in the window; its times run from 0 to %s",
-				 job->inputs[0], units_duration(totals->last_ns).text);
-	err = write_files(rewriter);
-	if (!err)
-		summarise(rewriter);
+	if (!err && !(err = survey(&rewriter))) {
+		const struct log_survey_totals *found = log_survey_totals(rewriter.survey);
+
+		totals->items += found->items;
+		totals->last_ns = max_u64(totals->last_ns, found->last_ns);
+		if ((!job->window || found->items) && !(err = write_files(&rewriter)))
+			summarise(&rewriter);
+	}
+	for (size_t file = 0; file < count; file++) {
+		idset_free(&sources[file].rejected);
+		idset_free(&sources[file].orphaned);
+	}
+	log_survey_free(rewriter.survey);
+	return err;
+}
+
+static int find_sources(const struct log_rewrite *job, struct source *sources,
+			struct log_identity *logs)
+{
+	int64_t earliest_ns = INT64_MAX;
+
+	for (size_t file = 0; file < job->count; file++) {
+		int err = job->count > 1 ? log_identify(&logs[file], job->inputs[file]) : 0;
+
+		if (err)
+			return err;
+		if (logs[file].zero_time_ns < earliest_ns)
+			earliest_ns = logs[file].zero_time_ns;
+	}
+	for (size_t file = 0; file < job->count; file++) {
+		sources[file].path = job->inputs[file];
+		sources[file].output_path = job->outputs[file];
+		sources[file].late_ns = (uint64_t)logs[file].zero_time_ns - (uint64_t)earliest_ns;
+	}
+	return 0;
+}
+
+static int rewrite_all(const struct log_rewrite *job, struct source *sources,
+		       const struct log_identity *logs)
+{
+	const size_t together = log_are_lone_pieces(logs, job->count) ? 1 : job->count;
+	struct log_survey_totals totals = { 0 };
+	size_t first, second;
+	int err = 0;
+
+	/* Each would be mended as if the other's tasks were its own. */
+	if (log_find_twins(logs, together, &first, &second))
+		return DIAG_FAIL(EINVAL,
+				 "%s and %s are both node %" PRIu32
+				 ", so they are not parts of one "
+				 "run; name one run's logs at a time",
+				 job->inputs[first], job->inputs[second], logs[first].node);
+	for (size_t file = 0; file < job->count && !err; file += together)
+		err = rewrite(job, &sources[file], together, &totals);
+	if (!err && job->window && !totals.items)
+		return DIAG_FAIL(
+			ERANGE,
+			"nothing in %s%s falls in the window; the run ends at %s, so change "
+			"--from or --to",
+			job->inputs[0], job->count > 1 ? " or the other logs" : "",
+			units_duration(totals.last_ns).text);
 	return err;
 }
 
 int log_rewrite(const struct log_rewrite *job)
 {
-	struct rewriter rewriter = { .job = job, .listener.fault = reject };
-	int err = check_job(job);
+	struct source *sources = calloc(job->count, sizeof(*sources));
+	struct log_identity *logs = calloc(job->count, sizeof(*logs));
+	int err;
 
-	if (err)
-		return err;
-	rewriter.sources = calloc(job->count, sizeof(*rewriter.sources));
-	if (!rewriter.sources)
-		return log_out_of_memory();
-	for (size_t file = 0; file < job->count; file++) {
-		rewriter.sources[file].path = job->inputs[file];
-		rewriter.sources[file].output_path = job->outputs[file];
-	}
-	err = rewrite(&rewriter);
-	for (size_t file = 0; file < job->count; file++) {
-		idset_free(&rewriter.sources[file].rejected);
-		idset_free(&rewriter.sources[file].orphaned);
-	}
-	log_survey_free(rewriter.survey);
-	free(rewriter.sources);
+	if (!sources || !logs)
+		err = log_out_of_memory();
+	else if (!(err = check_job(job) ?: find_sources(job, sources, logs)))
+		err = rewrite_all(job, sources, logs);
+	free(sources);
+	free(logs);
 	return err;
 }

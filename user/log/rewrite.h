@@ -1,4 +1,7 @@
-/* Makes new logs from the logs of one run: in another format, cut to a window, or repaired. */
+/*
+ * Makes new logs from the logs of one run: in another format, cut to a window, or repaired. Pieces
+ * of one node are taken one by one, and those outside a window are passed over.
+ */
 #ifndef LOG_REWRITE_H
 #define LOG_REWRITE_H
 
