@@ -1,4 +1,5 @@
 /* Windows, rotated pieces, saves and repairs of random runs keep every rule, and all their time. */
+#include <errno.h>
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -376,6 +377,39 @@ static void nodes_share_one_window_and_its_stand_ins(void **state)
 	tape_free(&tapes[1]);
 }
 
+static void write_leaping_barriers(const char *path)
+{
+	struct log_sink *sink;
+
+	assert_int_equal(log_writer_open(&sink, path, true, NULL), 0);
+	log_trial_run(&(struct log_trial){ .seed = 1, .steps = 100 }, sink);
+	for (uint64_t i = 0; i < 4; i++) {
+		const uint64_t id = log_barrier_id(9, i / 2, i % 2 ? LOG_MAX_GENERATION : 1);
+
+		LOG_PUT(sink, LOG_BARRIER_ARRIVAL, .trigger = { id, id, 0, 1 });
+	}
+	LOG_PUT(sink, LOG_PROC, .proc = { log_proc_id(9, 0), .kind = LOG_PROC_CPU });
+	LOG_PUT(sink, LOG_TASK, .task = { 1, 1, 0, log_proc_id(9, 0), .stop = 5, .fevent = 1 });
+	assert_int_equal(log_close(sink), 0);
+}
+
+static void a_few_arrivals_do_not_become_millions(void **state)
+{
+	const char *const input = "leap.gz", *const output = "leap.out.gz";
+	struct tape tape;
+
+	(void)state;
+	write_leaping_barriers(input);
+	assert_int_equal(log_rewrite(&(struct log_rewrite){ &input, &output, 1, .window = true }),
+			 -EBADMSG);
+	assert_int_equal(access(output, F_OK), -1);
+	assert_int_equal(truncate(input, (off_t)file_bytes(input) - 1), 0);
+	rewrite(input, output, (struct log_rewrite){ .repair = true });
+	load_valid(&tape, output, NULL);
+	assert_in_range(tape_count(&tape, LOG_BARRIER_ARRIVAL), 0, 100);
+	tape_free(&tape);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -386,6 +420,7 @@ int main(void)
 		cmocka_unit_test(every_cut_is_repaired),
 		cmocka_unit_test(conversions_keep_the_rules),
 		cmocka_unit_test(nodes_share_one_window_and_its_stand_ins),
+		cmocka_unit_test(a_few_arrivals_do_not_become_millions),
 	};
 
 	if (getenv("LOG_SEEDS"))

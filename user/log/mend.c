@@ -71,6 +71,8 @@ static int put(struct log_sink *sink, const struct log_record *record)
 	struct mender *mender = CONTAINER_OF(sink, struct mender, sink);
 	struct log_record copy = *record;
 
+	if (!mender->next)
+		mender->options.survey->records++;
 	if (mender->has_tail)
 		drop_tail(mender);
 	if (record->type == LOG_PROVENANCE && mender->partial &&

@@ -40,6 +40,7 @@ struct log_survey_totals {
 		last_ns;  /* tasks, transfers and instances that are kept; the source's end */
 	uint64_t dropped; /* records in the window that had nothing left to belong to */
 	uint64_t invented_tasks, invented_instances, invented_names;
+	bool lacks_arrivals; /* more were needed than may be invented */
 };
 
 /* NULL if memory ran out. */

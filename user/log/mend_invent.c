@@ -6,6 +6,8 @@
 
 #define ACTOR_TASK_ID UINT32_MAX
 #define ACTOR_NAME "outside this log"
+/* Beyond one for each record of the logs. */
+#define SPARE_ARRIVALS 65536
 
 static uint64_t fresh_event(struct mender *mender)
 {
@@ -127,6 +129,14 @@ static uint64_t time_outside(const struct mender *mender, uint64_t event)
 						     mender->options.from_ns;
 }
 
+/* Two records of a log that is not to be trusted can lie a million generations apart. */
+static bool may_invent_arrival(struct log_survey *survey)
+{
+	if (survey && ++survey->invented_arrivals > survey->records + SPARE_ARRIVALS)
+		survey->totals.lacks_arrivals = true;
+	return !survey || !survey->totals.lacks_arrivals;
+}
+
 static void invent_arrivals(struct mender *mender, uint64_t barrier, uint64_t end)
 {
 	const struct idmap_entry *base = idmap_find(mender->barrier_bases, barrier);
@@ -137,6 +147,8 @@ static void invent_arrivals(struct mender *mender, uint64_t barrier, uint64_t en
 
 		if (mend_has(mender, MEND_DEFINED, id))
 			continue;
+		if (!may_invent_arrival(mender->options.survey))
+			return;
 		time_ns = time_outside(mender, id);
 		arrival.trigger =
 			(struct log_trigger){ id, mend_anchor(mender, time_ns), 0, time_ns };

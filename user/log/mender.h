@@ -39,6 +39,7 @@ struct log_survey {
 	struct idmap instance_files; /* instance: the file that has it */
 	struct idmap barrier_bases;
 	uint64_t nodes;
+	uint64_t records, invented_arrivals;
 	unsigned int passes;
 	bool grew, dropped_early_events;
 	bool lacks_files, lacks_instances;

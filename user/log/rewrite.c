@@ -331,6 +331,12 @@ static int write_files(struct rewriter *rewriter)
 {
 	int err = pass_files(rewriter, WRITE);
 
+	if (!err && log_survey_totals(rewriter->survey)->lacks_arrivals)
+		err = DIAG_FAIL(EBADMSG,
+				"cannot make a log that opens from %s: too many generations of its "
+				"barriers have no arrival; name every log of the run%s",
+				rewriter->sources[0].path,
+				rewriter->job->repair ? "" : ", or run `proftrace repair` first");
 	for (size_t file = 0; file < rewriter->count; file++) {
 		struct source *source = &rewriter->sources[file];
 

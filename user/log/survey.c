@@ -55,7 +55,7 @@ bool log_survey_again(struct log_survey *survey, size_t files)
 
 	if (survey->grew && survey->dropped_early_events && ++survey->passes < MAX_PASSES) {
 		survey->grew = survey->dropped_early_events = false;
-		survey->totals.items = 0;
+		survey->totals.items = survey->records = 0;
 		return true;
 	}
 	survey->lacks_files = survey->nodes > files;
