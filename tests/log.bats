@@ -130,6 +130,21 @@ facts() {
 	assert_equal "$(count TaskInfo cut.repaired.gz)" "$(count TaskInfo ours.gz)"
 }
 
+@test "a second repair keeps what the first found missing" {
+	local first
+	"$BUILD/tests/log/pieces" whole 1 ours.gz
+	head -c 30000 ours.gz >cut.gz
+	"$PROFTRACE" repair cut.gz -o once.gz
+	first=$(facts once.gz .missing)
+	assert_contains "$first" "it is cut off"
+	run -0 "$PROFTRACE" repair once.gz -o twice.gz
+	assert_contains "$output" "once.gz already says: $first"
+	assert_equal "$(facts twice.gz .missing)" "$first"
+	head -c 20000 once.gz >shorter.gz
+	"$PROFTRACE" repair shorter.gz
+	assert_contains "$(facts shorter.repaired.gz .missing)" "$first; it is cut off"
+}
+
 @test "after a full disk the log opens as it is, and repair says from when it lacks events" {
 	run prlimit --fsize=60000 "$BUILD/tests/log/pieces" whole 1 full.gz
 	assert_contains "$output" "cannot write full.gz"

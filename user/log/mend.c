@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -37,6 +38,18 @@ static int status(struct mender *mender)
 	return mender->next ? mender->next->error : 0;
 }
 
+/* What the tracer or an earlier repair found missing still is. */
+static void add_missing(struct log_facts *facts, const char *missing)
+{
+	char both[2 * sizeof(facts->missing)];
+
+	if (strstr(facts->missing, missing))
+		return;
+	snprintf(both, sizeof(both), "%s%s%s", facts->missing, facts->missing[0] ? "; " : "",
+		 missing);
+	text_to_utf8(facts->missing, sizeof(facts->missing), both);
+}
+
 static void put_facts(struct mender *mender)
 {
 	const struct log_mend_options *options = &mender->options;
@@ -55,7 +68,7 @@ static void put_facts(struct mender *mender)
 		/* The facts at the start of a log come before anything was counted. */
 		facts.has_events &= facts.fired != 0;
 		facts.repaired = true;
-		text_to_utf8(facts.missing, sizeof(facts.missing), options->missing);
+		add_missing(&facts, options->missing);
 	}
 	log_put_facts(mender->next, &facts);
 }

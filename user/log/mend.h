@@ -20,7 +20,8 @@ struct log_mend_options {
 	/* A transfer reported after the previous piece was closed is in no other, so it stays as it
 	 * is. */
 	bool keeps_late_transfers;
-	/* Records may be missing anywhere. This says which, for the log's facts; or NULL. */
+	/* Records may be missing anywhere. This says which, or is "", for the log's facts; or NULL.
+	 */
 	const char *missing;
 	uint64_t piece;		   /* for the log's facts */
 	struct log_survey *survey; /* NULL for one pass */

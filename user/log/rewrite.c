@@ -94,15 +94,21 @@ static void reject(struct log_fault_listener *listener, size_t file, uint64_t re
 	rewriter->rejected_more = true;
 }
 
+static bool is_unfinished(const struct source *source)
+{
+	return source->facts.provisional && !source->facts.repaired;
+}
+
 static void describe_missing(struct source *source)
 {
 	int length = 0;
 
+	source->missing[0] = '\0';
 	if (source->problem[0])
 		length = snprintf(source->missing, sizeof(source->missing),
 				  "%s, so whatever followed record %" PRIu64 " is missing",
 				  source->problem, source->records);
-	else if (source->facts.provisional)
+	else if (is_unfinished(source))
 		length = snprintf(
 			source->missing, sizeof(source->missing),
 			"the tracer did not finish it, so whatever happened after %s is missing",
@@ -111,7 +117,7 @@ static void describe_missing(struct source *source)
 		snprintf(source->missing + length, sizeof(source->missing) - length,
 			 "%srecords that broke a rule were left out: %" PRIu64, length ? "; " : "",
 			 source->rejected_count);
-	else if (!length)
+	else if (!length && !source->facts.missing[0])
 		strcpy(source->missing,
 		       "none of its records is missing, but the run's logs needed mending");
 }
@@ -176,7 +182,7 @@ static int play(struct rewriter *rewriter, struct log_reader *reader, struct sou
 		rewriter->faulty = true;
 		err = 0;
 	}
-	rewriter->faulty |= rewriter->job->repair && source->facts.provisional;
+	rewriter->faulty |= rewriter->job->repair && is_unfinished(source);
 	sink->error = err;
 	return log_close(sink);
 }
@@ -306,9 +312,11 @@ static void summarise(const struct rewriter *rewriter)
 	for (size_t file = 0; rewriter->job->repair && file < rewriter->count; file++) {
 		const struct source *source = &rewriter->sources[file];
 
-		if (rewriter->faulty)
+		if (source->facts.missing[0])
+			diag_info("%s already says: %s", source->path, source->facts.missing);
+		if (rewriter->faulty && source->missing[0])
 			diag_info("%s: %s", source->path, source->missing);
-		else
+		else if (!source->facts.missing[0])
 			diag_info("%s: it is whole, with %" PRIu64 " records", source->path,
 				  source->records);
 	}
