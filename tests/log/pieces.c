@@ -13,8 +13,11 @@ int main(int argc, char **argv)
 	size_t count;
 	int err;
 
-	if (argc != 4 || log_scribe_start(&settings.scribe))
+	if (argc != 4)
 		return 2;
+	/* Behind a scribe, where a piece ends would depend on how far that process had got. */
+	if (!strcmp(argv[1], "whole") && log_scribe_start(&settings.scribe))
+		return 1;
 	settings.rotate_bytes = strcmp(argv[1], "rotate") ? 0 : 24 << 10;
 	settings.last_bytes = strcmp(argv[1], "last") ? 0 : 48 << 10;
 	if (log_output_open(&output, argv[3], &settings))
