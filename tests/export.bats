@@ -58,6 +58,13 @@ setup() {
 	EOF
 }
 
+@test "perfetto: a name that is not UTF-8 is spelled as dump spells it" {
+	"$BUILD/tests/log/rules" >/dev/null
+	"$PROFTRACE" export not-utf8.gz -o bytes.pftrace
+	run -0 query bytes.pftrace "select distinct name from slice where category = 'task' and name glob '*ff'"
+	assert_equal "$output" '\xff'
+}
+
 @test "perfetto: intervals that overlap in every way keep their ends" {
 	sample tangle.gz tangle 2
 	run -0 "$PROFTRACE" export tangle.gz -o tangle.pftrace

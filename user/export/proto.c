@@ -3,6 +3,8 @@
 #include <pb_encode.h>
 #include <string.h>
 
+#include "base/text.h"
+
 /* A tag and a value or length, each at its longest. */
 #define MAX_HEAD_BYTES 16
 
@@ -50,7 +52,19 @@ static void add_bytes(struct proto *message, uint32_t field, const void *bytes, 
 
 void proto_string(struct proto *message, uint32_t field, const char *text)
 {
-	add_bytes(message, field, text, strlen(text));
+	const size_t length = strlen(text);
+	const size_t room = length * strlen("\\xNN") + 1;
+	char *escaped;
+
+	if (text_is_utf8(text)) {
+		add_bytes(message, field, text, length);
+		return;
+	}
+	escaped = malloc(room);
+	if (escaped)
+		add_bytes(message, field, escaped, strlen(text_to_utf8(escaped, room, text)));
+	message->failed |= !escaped;
+	free(escaped);
 }
 
 void proto_nest(struct proto *message, uint32_t field, struct proto *inner)

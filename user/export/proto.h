@@ -14,6 +14,7 @@ struct proto {
 
 void proto_varint(struct proto *message, uint32_t field, uint64_t value);
 void proto_fixed64(struct proto *message, uint32_t field, uint64_t value);
+/* Protobuf's strings are UTF-8, so any other byte becomes the text \xNN. */
 void proto_string(struct proto *message, uint32_t field, const char *text);
 /* Adds `inner` as a field, and empties it for its next use. */
 void proto_nest(struct proto *message, uint32_t field, struct proto *inner);
