@@ -187,6 +187,9 @@ setup() {
 	judge_partial old_0.v1012.gz
 	"$PROFTRACE" dump old_7.v1012.gz | grep -q '"node_id": \?7'
 	diff <(intervals prof_7.gz) <(intervals old_7.v1012.gz)
+	mkdir node7
+	"$PROFTRACE" export --log-version 1009 -o 'node%/old_%.gz' prof_7.gz
+	[[ -s node7/old_7.gz ]]
 }
 
 @test "legion: --from and --to alone cut a window that opens" {
@@ -208,6 +211,7 @@ task 400000 420000"
 	refused 2 "cannot write to stdout" export --format nvtxw -o - prof_0.gz
 	refused 1 "put % for the node" export --log-version 1008 -o old.gz prof_0.gz prof_1.gz
 	refused 1 "is one of the logs" export --to 1 --force -o 'prof_%.gz' prof_0.gz
+	refused 1 "too long" export --to 1 -o "$(printf '%%x%.0s' {1..3000})" prof_0.gz
 	refused 1 "prof_1.gz exists" export --to 1 -o prof_1.gz prof_0.gz
 	assert_equal "$(echo *)" "prof_0.gz prof_1.gz"
 }

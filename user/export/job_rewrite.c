@@ -7,14 +7,26 @@
 #include "log/identity.h"
 #include "log/rewrite.h"
 
+/* Every % stands for the node, as in the tracer's -o. */
+static int expand(char path[PATH_MAX], const char *pattern, size_t node)
+{
+	int length = 0;
+
+	path[0] = '\0';
+	for (const char *at = pattern; *at && length < PATH_MAX; at++)
+		length += *at == '%' ? snprintf(path + length, PATH_MAX - length, "%zu", node) :
+				       snprintf(path + length, PATH_MAX - length, "%c", *at);
+	if (length >= PATH_MAX)
+		return DIAG_FAIL(ENAMETOOLONG, "the name given to -o is too long; shorten it");
+	return 0;
+}
+
 static int name_output(const struct job *job, size_t index, unsigned int version,
 		       char path[PATH_MAX])
 {
 	const char *pattern = job->options->output;
-	const char *mark = pattern ? strchr(pattern, '%') : NULL;
 	struct log_identity identity = { 0 };
 	char text[32];
-	int err;
 
 	if (!pattern) {
 		snprintf(text, sizeof(text), "%s%s%.0u.gz",
@@ -24,13 +36,10 @@ static int name_output(const struct job *job, size_t index, unsigned int version
 			 version ? ".v" : "", version);
 		return job_default_path(path, job->logs[index], text);
 	}
-	err = mark ? log_identify(&identity, job->logs[index]) : 0;
+	if (strchr(pattern, '%') && log_identify(&identity, job->logs[index]))
+		return JOB_REPORTED;
 	/* A log that does not say is taken to be the node of its place among the arguments. */
-	snprintf(text, sizeof(text), "%zu", identity.has_node ? identity.node : index);
-	if (!err && snprintf(path, PATH_MAX, "%.*s%s%s", (int)strcspn(pattern, "%"), pattern,
-			     mark ? text : "", mark ? mark + 1 : "") >= PATH_MAX)
-		return DIAG_FAIL(ENAMETOOLONG, "the name given to -o is too long; shorten it");
-	return err;
+	return expand(path, pattern, identity.has_node ? identity.node : index);
 }
 
 static int add_output(struct job *job, unsigned int version, char **outputs, size_t index)
