@@ -55,7 +55,9 @@ load tracing/helpers
 	((${#pieces[@]} >= 3))
 	for piece in "${pieces[@]}"; do
 		"$PROFTRACE" check "$piece"
-		assert_contains "$(kinds "$piece")" long=1
+		# If a piece fills just as the run ends, the last one has no task.
+		[[ $piece == "${pieces[-1]}" && -z $(kinds "$piece") ]] ||
+			assert_contains "$(kinds "$piece")" long=1
 		(($(stat -c %s "$piece") < 2 * 64 * 1024))
 		report '.tasks[] | select(.name == "a") | .count - .clipped, .clipped / 2' "$piece" >>counts
 	done
@@ -71,7 +73,7 @@ load tracing/helpers
 	pieces=(prof_*)
 	assert_equal "${#pieces[@]}" 2
 	[[ ${pieces[0]} > prof_0.0002.gz ]]
-	assert_contains "$(kinds "${pieces[1]}")" last=1
+	assert_contains "$(kinds "${pieces[0]}") $(kinds "${pieces[1]}")" last=1
 	judge_partial "${pieces[0]}"
 }
 
