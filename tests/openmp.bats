@@ -107,6 +107,11 @@ path_of_tasks() {
 	done
 }
 
+@test "constructs are named on a thread with a small stack" {
+	trace --env OMP_STACKSIZE=64K -- "$PROGRAMS/constructs-clang" small_stack
+	assert_equal "$(task_counts) $(count_of "parallel in nested (constructs.c:")" "quick=4 10"
+}
+
 @test "a forked child gets a log of its own" {
 	need_root
 	run -0 --separate-stderr "$PROFTRACE" -- "$PROGRAMS/constructs-clang" forks

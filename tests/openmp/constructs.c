@@ -1,6 +1,7 @@
 /* One OpenMP construct for each argument. It prints a result that no tool may change. */
 #define _GNU_SOURCE
 #include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,6 +177,23 @@ static void cancel(void)
 	count();
 }
 
+static void *run_nested(void *unused)
+{
+	nested();
+	return unused;
+}
+
+static void small_stack(void)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 64 << 10);
+	if (!pthread_create(&thread, &attributes, run_nested, NULL))
+		pthread_join(thread, NULL);
+}
+
 static void forks(void)
 {
 	int status;
@@ -219,10 +237,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { CASE(taskwait),	     CASE(taskgroup), CASE(barrier), CASE(regions),
-		      CASE(taskwait_depend), CASE(loops),     CASE(untied),  CASE(nested),
-		      CASE(teams),	     CASE(cancel),    CASE(forks),   CASE(forever),
-		      CASE(surroundings) };
+	} cases[] = { CASE(taskwait),	     CASE(taskgroup),	CASE(barrier), CASE(regions),
+		      CASE(taskwait_depend), CASE(loops),	CASE(untied),  CASE(nested),
+		      CASE(teams),	     CASE(cancel),	CASE(forks),   CASE(forever),
+		      CASE(small_stack),     CASE(surroundings) };
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(cases[0]); i++) {
 		if (!strcmp(argv[1], cases[i].name)) {

@@ -42,25 +42,26 @@ static bool survives_calls(int number)
 }
 
 struct search {
-	uintptr_t return_address, value;
-	int number, frames;
+	struct caller *caller;
+	int frames;
 };
 
-static _Unwind_Reason_Code read_register(struct _Unwind_Context *frame, void *argument)
+static _Unwind_Reason_Code read_registers(struct _Unwind_Context *frame, void *argument)
 {
 	struct search *search = argument;
 
-	if (_Unwind_GetIP(frame) != search->return_address)
+	if (_Unwind_GetIP(frame) != search->caller->return_address)
 		return ++search->frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
-	search->value = _Unwind_GetGR(frame, search->number);
+	for (int number = 0; number < FRAMES_REGISTERS; number++)
+		if (survives_calls(number))
+			search->caller->registers[number] = _Unwind_GetGR(frame, number);
 	return _URC_END_OF_STACK;
 }
 
-uintptr_t frames_register(uintptr_t return_address, int number)
+void frames_find_caller(uintptr_t return_address, struct caller *caller)
 {
-	struct search search = { .return_address = return_address, .number = number };
+	struct search search = { .caller = caller };
 
-	if (survives_calls(number))
-		_Unwind_Backtrace(read_register, &search);
-	return search.value;
+	*caller = (struct caller){ .return_address = return_address };
+	_Unwind_Backtrace(read_registers, &search);
 }

@@ -8,7 +8,14 @@
 /* Innermost first. Returns their number. */
 size_t frames_return_addresses(const void **addresses, size_t capacity);
 
-/* A register, by DWARF number, of the caller that waits at `return_address`. 0 if it is lost. */
-uintptr_t frames_register(uintptr_t return_address, int number);
+#define FRAMES_REGISTERS 32
+
+/* A caller that waits at `return_address`, with its registers by DWARF number. 0 is one lost. */
+struct caller {
+	uintptr_t return_address;
+	uintptr_t registers[FRAMES_REGISTERS];
+};
+
+void frames_find_caller(uintptr_t return_address, struct caller *caller);
 
 #endif

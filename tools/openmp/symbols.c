@@ -11,6 +11,7 @@
 
 #include "base/vec.h"
 #include "frames.h"
+#include "stack.h"
 
 #define MAX_SCOPE_DEPTH 64
 
@@ -126,7 +127,7 @@ static const char *base_name(const char *path)
 }
 
 struct place {
-	uintptr_t return_address; /* in this process */
+	const struct caller *caller;
 	const char *file, *function, *unit_file;
 	int line, function_line;
 };
@@ -182,6 +183,7 @@ static Dwarf_Addr find_body(Dwarf_Die *unit, Dwarf_Addr return_address, const st
 	Dwarf_Die call, argument;
 	Dwarf_Attribute value;
 	Dwarf_Op *step;
+	unsigned int number;
 	uintptr_t held;
 	size_t count;
 
@@ -191,8 +193,9 @@ static Dwarf_Addr find_body(Dwarf_Die *unit, Dwarf_Addr return_address, const st
 		return 0;
 	if (step->atom == DW_OP_addr)
 		return step->number;
-	held = frames_register(place->return_address, step->atom - DW_OP_breg0);
-	return held ? held + step->number - place->return_address + return_address : 0;
+	number = step->atom - DW_OP_breg0;
+	held = number < FRAMES_REGISTERS ? place->caller->registers[number] : 0;
+	return held ? held + step->number - place->caller->return_address + return_address : 0;
 }
 
 /*
@@ -243,10 +246,10 @@ static bool find_place(Dwfl_Module *module, Dwarf_Addr address, struct place *pl
 	return false;
 }
 
-static bool describe_in(Dwfl_Module *module, Dwarf_Addr address, uintptr_t return_address,
+static bool describe_in(Dwfl_Module *module, Dwarf_Addr address, const struct caller *caller,
 			char *out, size_t out_bytes)
 {
-	struct place place = { .return_address = return_address };
+	struct place place = { .caller = caller };
 	const char *symbol;
 	char *demangled = NULL;
 	Dwarf_Addr bias;
@@ -274,21 +277,40 @@ static bool describe_in(Dwfl_Module *module, Dwarf_Addr address, uintptr_t retur
 	return true;
 }
 
+struct question {
+	const char *path;
+	Dwarf_Addr address;
+	struct caller caller;
+	char *out;
+	size_t out_bytes;
+	bool answered;
+};
+
+static void ask_libdw(void *argument)
+{
+	struct question *question = argument;
+	Dwfl_Module *module = open_file(question->path);
+
+	question->answered = module && describe_in(module, question->address, &question->caller,
+						   question->out, question->out_bytes);
+}
+
 void symbols_describe(uintptr_t return_address, char *out, size_t out_bytes)
 {
+	struct question question = { .out = out, .out_bytes = out_bytes };
 	/* Inside the call, as the next instruction may belong to another line. */
 	uintptr_t address = return_address - 1;
 	struct segment segment;
-	Dwfl_Module *module;
 
 	if (!symbols_find_segment(address, &segment)) {
 		snprintf(out, out_bytes, "%#lx", (unsigned long)address);
 		return;
 	}
-	address -= segment.bias;
-	module = open_file(*segment.path ? segment.path : "/proc/thread-self/exe");
-	if (!module || !describe_in(module, address, return_address, out, out_bytes))
+	question.path = *segment.path ? segment.path : "/proc/thread-self/exe";
+	question.address = address - segment.bias;
+	frames_find_caller(return_address, &question.caller);
+	if (!stack_call(ask_libdw, &question) || !question.answered)
 		snprintf(out, out_bytes, "%.200s+%#lx",
 			 base_name(*segment.path ? segment.path : program_invocation_name),
-			 (unsigned long)address);
+			 (unsigned long)question.address);
 }
