@@ -112,6 +112,14 @@ path_of_tasks() {
 	assert_equal "$(task_counts) $(count_of "parallel in nested (constructs.c:")" "quick=4 10"
 }
 
+@test "the tasks of a taskloop that the runtime splits have its name" {
+	trace -- "$PROGRAMS/constructs-clang" long_taskloop
+	assert_equal "$(<stdout)" 240
+	# Eight parts of 30 tasks take seven more tasks to make.
+	assert_equal "$(count_of "taskloop in long_taskloop (constructs.c:")" 247
+	assert_equal "$(count_of "task") $(task_counts)" "488 long_taskloop=241"
+}
+
 @test "a forked child gets a log of its own" {
 	need_root
 	run -0 --separate-stderr "$PROFTRACE" -- "$PROGRAMS/constructs-clang" forks

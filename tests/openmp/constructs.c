@@ -194,6 +194,19 @@ static void small_stack(void)
 		pthread_join(thread, NULL);
 }
 
+/* Long enough for libomp to split it. Its tasks outlive the one that it is in. */
+static void long_taskloop(void)
+{
+#pragma omp parallel num_threads(3)
+#pragma omp single
+#pragma omp task
+#pragma omp taskloop grainsize(1) nogroup
+	for (int i = 0; i < 240; i++) {
+#pragma omp task if (i % 2)
+		count();
+	}
+}
+
 static void forks(void)
 {
 	int status;
@@ -237,10 +250,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { CASE(taskwait),	     CASE(taskgroup),	CASE(barrier), CASE(regions),
-		      CASE(taskwait_depend), CASE(loops),	CASE(untied),  CASE(nested),
-		      CASE(teams),	     CASE(cancel),	CASE(forks),   CASE(forever),
-		      CASE(small_stack),     CASE(surroundings) };
+	} cases[] = { CASE(taskwait),	     CASE(taskgroup),	  CASE(barrier),     CASE(regions),
+		      CASE(taskwait_depend), CASE(loops),	  CASE(untied),	     CASE(nested),
+		      CASE(teams),	     CASE(cancel),	  CASE(forks),	     CASE(forever),
+		      CASE(small_stack),     CASE(long_taskloop), CASE(surroundings) };
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(cases[0]); i++) {
 		if (!strcmp(argv[1], cases[i].name)) {

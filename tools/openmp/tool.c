@@ -24,6 +24,9 @@ static __thread struct task *depend_waiter;
 /* The address of the region whose end this thread waits for, as its primary. */
 static __thread const void *joining;
 
+static ompt_get_task_info_t get_task_info;
+static bool taskloop_seen;
+
 /*
  * In a program built by gcc, libomp gives that address to the first construct of each task that the
  * thread runs meanwhile. The true one is in the frame of the runtime's entry point, if we have
@@ -119,13 +122,26 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
 	task_run(task);
 }
 
+/*
+ * The runtime splits a long taskloop in tasks of its own, which make the rest. It gives the loop's
+ * task as their parent, but that runs on another thread, or has ended. Returns the one that makes
+ * `child`, if it is such a task.
+ */
+static struct task *find_splitter(const ompt_data_t *parent, const ompt_data_t *child)
+{
+	ompt_data_t *running = NULL;
+
+	if (!__atomic_load_n(&taskloop_seen, __ATOMIC_RELAXED))
+		return NULL;
+	get_task_info(0, NULL, &running, NULL, NULL, NULL);
+	/* An undeferred task is running by the time that it is reported. */
+	return running == parent || running == child ? NULL : task_of(running);
+}
+
 static const struct site *child_site(const struct task *parent, const void *address)
 {
 	if (parent && parent->family && parent->family->taskloop)
 		return parent->family->taskloop;
-	/* The runtime splits a long taskloop in tasks of its own, which then make the rest. */
-	if (parent && parent->site->construct == CONSTRUCT_TASKLOOP && !sites_in_program(address))
-		return parent->site;
 	return task_site(parent, CONSTRUCT_TASK, address);
 }
 
@@ -142,7 +158,8 @@ static void adopt(struct task *parent, struct task *task)
 static void on_task_create(ompt_data_t *parent_data, const ompt_frame_t *frame, ompt_data_t *data,
 			   int flags, int has_dependences, const void *address)
 {
-	struct task *parent = task_of(parent_data);
+	struct task *splitter = find_splitter(parent_data, data);
+	struct task *parent = splitter ? splitter : task_of(parent_data);
 	struct task *task = NULL;
 
 	address = true_address(address, frame);
@@ -154,7 +171,8 @@ static void on_task_create(ompt_data_t *parent_data, const ompt_frame_t *frame, 
 		depend_waiter = parent;
 		task_open_range(parent, CONSTRUCT_TASKWAIT, address);
 	} else {
-		task = task_new(data, event_new(), child_site(parent, address));
+		task = task_new(data, event_new(),
+				splitter ? splitter->site : child_site(parent, address));
 		if (!task)
 			return;
 		task->untied = flags & ompt_task_untied;
@@ -234,8 +252,10 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
 	}
 }
 
-static const struct site *taskloop_site(const void *address)
+static const struct site *begin_taskloop(const void *address)
 {
+	if (!__atomic_load_n(&taskloop_seen, __ATOMIC_RELAXED))
+		__atomic_store_n(&taskloop_seen, true, __ATOMIC_RELAXED);
 	return site_at(CONSTRUCT_TASKLOOP,
 		       sites_in_program(address) ? address : sites_find_caller());
 }
@@ -252,7 +272,7 @@ static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, ompt_data_
 	address = true_address(address, NULL);
 	if (type == ompt_work_taskloop && task_family(task))
 		task->family->taskloop =
-			endpoint == ompt_scope_begin ? taskloop_site(address) : NULL;
+			endpoint == ompt_scope_begin ? begin_taskloop(address) : NULL;
 	else if (!is_loop && type != ompt_work_sections)
 		return;
 	else if (endpoint == ompt_scope_begin)
@@ -368,7 +388,8 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *da
 {
 	ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
 
-	if (!set)
+	get_task_info = (ompt_get_task_info_t)lookup("ompt_get_task_info");
+	if (!set || !get_task_info)
 		return 0;
 	sites_init((uintptr_t)lookup);
 #define SET(name) set(ompt_callback_##name, (ompt_callback_t)on_##name)
