@@ -120,6 +120,14 @@ path_of_tasks() {
 	assert_equal "$(count_of "task") $(task_counts)" "488 long_taskloop=241"
 }
 
+@test "a member goes on after the barrier of a loop that can be cancelled" {
+	for compiler in clang gcc; do
+		trace -- "$PROGRAMS/constructs-$compiler" cancellable
+		assert_equal "$(<stdout)" 10
+		assert_equal "$("$PROFTRACE" dump prof_0.gz | grep -c 'Provenance.*loop in cancellable')" 2
+	done
+}
+
 @test "a forked child gets a log of its own" {
 	need_root
 	run -0 --separate-stderr "$PROFTRACE" -- "$PROGRAMS/constructs-clang" forks

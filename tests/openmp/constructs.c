@@ -207,6 +207,21 @@ static void long_taskloop(void)
 	}
 }
 
+static void cancellable(void)
+{
+#pragma omp parallel num_threads(3)
+	{
+#pragma omp for schedule(dynamic)
+		for (int i = 0; i < 10; i++) {
+#pragma omp cancel for if (i == 5)
+		}
+#pragma omp cancel parallel if (result < 0)
+#pragma omp for schedule(dynamic)
+		for (int i = 0; i < 10; i++)
+			count();
+	}
+}
+
 static void forks(void)
 {
 	int status;
@@ -250,10 +265,12 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { CASE(taskwait),	     CASE(taskgroup),	  CASE(barrier),     CASE(regions),
-		      CASE(taskwait_depend), CASE(loops),	  CASE(untied),	     CASE(nested),
-		      CASE(teams),	     CASE(cancel),	  CASE(forks),	     CASE(forever),
-		      CASE(small_stack),     CASE(long_taskloop), CASE(surroundings) };
+	} cases[] = { CASE(taskwait),	 CASE(taskgroup),	CASE(barrier),
+		      CASE(regions),	 CASE(taskwait_depend), CASE(loops),
+		      CASE(untied),	 CASE(nested),		CASE(teams),
+		      CASE(cancel),	 CASE(forks),		CASE(forever),
+		      CASE(small_stack), CASE(long_taskloop),	CASE(cancellable),
+		      CASE(surroundings) };
 
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(cases[0]); i++) {
 		if (!strcmp(argv[1], cases[i].name)) {

@@ -33,6 +33,7 @@ struct task {
 	/* Who waits for its descendants: a taskgroup, or else the region's next barrier. */
 	uint64_t taskgroup_event, region, barriers_passed;
 	const struct site *site;
+	const void *region_address; /* of a member, as the runtime reported it */
 	struct family *family;
 	bool begun, running, untied, has_children, in_range;
 };

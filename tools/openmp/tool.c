@@ -8,7 +8,7 @@ struct region {
 	uint64_t id;
 	const struct site *site;
 	struct task *parent;
-	const void *outer_joining;
+	const void *reported_address, *outer_joining;
 };
 
 /* The runtime reports `depend` clauses right after the task that has them. */
@@ -59,11 +59,11 @@ static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, om
 		flags & ompt_parallel_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL;
 	struct region *region = malloc(sizeof(*region));
 
-	address = true_address(address, frame);
 	if (region)
 		*region = (struct region){ event_new(),
-					   task_site(task_of(parent), construct, address),
-					   task_of(parent), joining };
+					   task_site(task_of(parent), construct,
+						     true_address(address, frame)),
+					   task_of(parent), address, joining };
 	joining = NULL;
 	data->ptr = region;
 }
@@ -117,8 +117,10 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
 			task_new(data, event_new(), site_at(CONSTRUCT_SERIAL, NULL));
 	if (!task)
 		return;
-	if (region)
+	if (region) {
 		task->region = region->id;
+		task->region_address = region->reported_address;
+	}
 	task_run(task);
 }
 
@@ -319,14 +321,16 @@ static void on_sync_region(ompt_sync_region_t type, ompt_scope_endpoint_t endpoi
 										 task->family);
 }
 
-/* Before OpenMP 5.1, only its address tells the barrier that ends a region from others. */
+/*
+ * Before OpenMP 5.1, only its address tells the barrier that ends a region from others: the primary
+ * gets the region's, and the rest none. One inside the runtime may be a cancellable construct's.
+ */
 static bool ends_region(const struct task *task, ompt_sync_region_t type, const void *address)
 {
 	const int implicit_barrier = 2;
 
 	return type == ompt_sync_region_barrier_implicit_parallel ||
-	       ((int)type == implicit_barrier &&
-		(!sites_in_program(address) || (uintptr_t)address == task->site->address));
+	       ((int)type == implicit_barrier && (!address || address == task->region_address));
 }
 
 static void wait_for_children(struct task *task, const void *address)
