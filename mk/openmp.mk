@@ -33,7 +33,7 @@ $(BUILD)/openmp/%-gcc: tests/openmp/%.c
 	$(call OPENMP_PROGRAM,gcc -fno-optimize-sibling-calls)
 
 TEST_PROGRAMS += $(OPENMP_ADAPTER) $(addprefix $(BUILD)/openmp/,cholesky-clang cholesky-gcc \
-	constructs-clang constructs-gcc offload-gcc)
+	constructs-clang constructs-gcc offload-gcc scan-gcc)
 BENCH_PROGRAMS += $(OPENMP_ADAPTER) $(BUILD)/openmp/cholesky-clang
 
 TIDY_SOURCES += $(OPENMP_SOURCES)

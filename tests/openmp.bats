@@ -179,6 +179,9 @@ path_of_tasks() {
 	run -0 --separate-stderr env LD_PRELOAD="$ADAPTER" "$PROGRAMS/offload-gcc"
 	assert_equal "$output" 4
 	assert_contains "$stderr" "it lacks GOMP_target_ext; build the program with clang"
+	run -0 --separate-stderr env LD_PRELOAD="$ADAPTER" "$PROGRAMS/scan-gcc"
+	assert_equal "$output" 45
+	assert_contains "$stderr" "it lacks part of GOMP_loop_start; build the program with clang"
 }
 
 @test "libgomp loaded late is explained, and the remedy works" {

@@ -21,12 +21,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/common.h"
 #include "symbols.h"
 
 #define PRELOAD "LD_PRELOAD="
 /* The loader skips empty entries. */
 #define TRYING_LIBOMP ":libomp.so.5:::"
 #define KEEPING_LIBGOMP ":::::"
+#define NO_EVENTS                                                                             \
+	"proftrace: warning: no OpenMP events will be seen: GCC's libgomp reports none, and " \
+	"LLVM's "
 
 extern void GOMP_barrier(void) __attribute__((weak, visibility("default")));
 extern void __kmpc_barrier(void) __attribute__((weak, visibility("default")));
@@ -86,7 +90,23 @@ static const char *libgomp_version(const struct link_map *object, ElfW(Half) ind
 	return NULL;
 }
 
-/* The first symbol in a table of relocations that only libgomp has, or NULL. */
+/* libomp has these, but aborts when one is called for a scan or a conditional lastprivate. */
+static bool is_half_served(const char *name)
+{
+	static const char *const names[] = {
+		"GOMP_loop_start",	    "GOMP_loop_ull_start",
+		"GOMP_loop_ordered_start",  "GOMP_loop_ull_ordered_start",
+		"GOMP_loop_doacross_start", "GOMP_loop_ull_doacross_start",
+		"GOMP_sections2_start",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return false;
+}
+
+/* The first symbol in a table of relocations that only libgomp has in full, or NULL. */
 static const char *find_unserved(const struct link_map *object, ElfW(Sxword) table_tag,
 				 ElfW(Sxword) size_tag)
 {
@@ -103,7 +123,8 @@ static const char *find_unserved(const struct link_map *object, ElfW(Sxword) tab
 		const char *name = strings + symbols[symbol].st_name;
 		const char *version = symbol ? libgomp_version(object, versions[symbol]) : NULL;
 
-		if (version && in_libgomp(dlvsym(RTLD_DEFAULT, name, version)))
+		if (version &&
+		    (is_half_served(name) || in_libgomp(dlvsym(RTLD_DEFAULT, name, version))))
 			return name;
 	}
 	return NULL;
@@ -174,10 +195,8 @@ static void check_libomp(char **argv, char **environment, char **preload)
 	explained = true;
 	if (!__kmpc_barrier) {
 		dprintf(STDERR_FILENO,
-			"proftrace: warning: no OpenMP events will be seen: GCC's libgomp reports "
-			"none, "
-			"and LLVM's libomp.so.5, which can stand in for it, is missing; install it "
-			"(Debian: libomp5)\n");
+			NO_EVENTS "libomp.so.5, which can stand in for it, is missing; install it "
+				  "(Debian: libomp5)\n");
 		return;
 	}
 	unserved = find_any_unserved();
@@ -187,11 +206,10 @@ static void check_libomp(char **argv, char **environment, char **preload)
 		return;
 	}
 	dprintf(STDERR_FILENO,
-		"proftrace: warning: no OpenMP events will be seen: GCC's libgomp reports none, "
-		"and "
-		"LLVM's libomp cannot stand in for it because it lacks %s; build the program with "
-		"clang -fopenmp, or install a newer libomp\n",
-		unserved);
+		NO_EVENTS "libomp cannot stand in for it because it lacks %s%s; build the program "
+			  "with clang -fopenmp%s\n",
+		is_half_served(unserved) ? "part of " : "", unserved,
+		is_half_served(unserved) ? "" : ", or install a newer libomp");
 	execute_again(argv, environment, preload, KEEPING_LIBGOMP);
 	dprintf(STDERR_FILENO, "proftrace: error: cannot start the program again: %m; "
 			       "run it without the OpenMP adapter\n");
