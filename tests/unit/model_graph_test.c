@@ -79,6 +79,43 @@ static void a_merge_that_returns_an_input_is_no_record(void **state)
 	script_expect(script, log);
 }
 
+static void a_wait_that_gives_up_does_not_complete_a_barrier(void **state)
+{
+	const char *script = "1 1 barrier_arrive 9 5 1 0\n"
+			     "2 1 wait_begin 0 9\n"
+			     "5 1 wait_end 0 0\n"
+			     "6 1 wait_begin 0 9\n"
+			     "8 2 barrier_arrive 9 5 1 0\n"
+			     "9 1 wait_end 0 9\n"
+			     "50 close\n";
+	const char *log = "external e1 tracer 5 5 'source that has no id'\n"
+			  "arrival e2.1 e3 - 1\n"
+			  "arrival e2.1 e4 - 8\n"
+			  "implicit 'thread' p801 1 50 e3\n"
+			  " wait 2 5 5 e1\n"
+			  " wait 6 8 9 e2.1\n"
+			  "implicit 'thread' p802 8 50 e4\n";
+
+	(void)state;
+	script_expect(script, log);
+}
+
+static void a_barrier_that_nobody_waits_for_is_no_eviction(void **state)
+{
+	const struct model_settings settings = { .limit = 2 };
+	const char *script = "1 1 barrier_arrive 11 5 1 0\n"
+			     "2 1 barrier_arrive 12 5 2 0\n"
+			     "3 1 barrier_arrive 13 5 3 0\n"
+			     "50 close\n";
+	const char *log = "arrival e1.1 e2 - 1\n"
+			  "implicit 'thread' p801 1 50 e2\n"
+			  "arrival e1.2 e2 - 2\n"
+			  "arrival e1.3 e2 - 3\n";
+
+	(void)state;
+	assert_int_equal(script_expect_with(&settings, script, log).evicted, 0);
+}
+
 static void a_cycle_is_broken(void **state)
 {
 	const char *script = "1 1 event_trigger 2 3\n"
@@ -429,6 +466,8 @@ int main(void)
 		cmocka_unit_test(a_trigger_may_arrive_after_its_dependent_ended),
 		cmocka_unit_test(a_long_merge_takes_several_records),
 		cmocka_unit_test(a_merge_that_returns_an_input_is_no_record),
+		cmocka_unit_test(a_wait_that_gives_up_does_not_complete_a_barrier),
+		cmocka_unit_test(a_barrier_that_nobody_waits_for_is_no_eviction),
 		cmocka_unit_test(a_cycle_is_broken),
 		cmocka_unit_test(an_unknown_event_fired_long_ago),
 		cmocka_unit_test(a_forgotten_event_fired_long_ago),

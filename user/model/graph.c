@@ -255,6 +255,15 @@ static struct node *oldest(const struct model *model)
 	return QUEUE_FIRST(model->pending.count ? &model->pending : &model->owed, struct node);
 }
 
+/* Only a waiter completes a barrier's generation, so one that nobody waits for ends up here. */
+static bool loses_by_eviction(const struct node *node)
+{
+	if (node->state == NODE_GATE && node->gate->barrier && !node->gate->sealed &&
+	    node->gate->unfired == 1 && !node->dependents)
+		return false;
+	return node->state != NODE_UNDEFINED && !node->log_id;
+}
+
 void graph_evict(struct model *model)
 {
 	while (graph_is_over_limits(model) && !model->sink->error) {
@@ -269,7 +278,7 @@ void graph_evict(struct model *model)
 			graph_enqueue(node, &model->pending);
 			continue;
 		}
-		model->repairs.evicted += node->state != NODE_UNDEFINED && !node->log_id;
+		model->repairs.evicted += loses_by_eviction(node);
 		graph_abandon(model, node);
 	}
 }

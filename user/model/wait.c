@@ -341,6 +341,9 @@ void wait_end(struct model *model, const struct event *event)
 			task->marks |= LOG_MARK_INCOMPLETE;
 		return;
 	}
+	/* It gave up, so this is no proof that the event has fired. */
+	if (!event->args[1] && !may_have_lost_its_end(model, task))
+		await(model, task, 0);
 	if (task->timeline->wait_id != event->args[1] && !wait_survives_mismatch(model, task))
 		return;
 	if (!task->timeline->wait_id)
