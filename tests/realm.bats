@@ -43,7 +43,7 @@ critical_path_of() {
 }
 
 @test "with no tracer, programs behave as they do without the adapter" {
-	for scenario in events faults copies instances partitions names; do
+	for scenario in events faults copies instances partitions names timed_waits subgraphs; do
 		run -7 env LD_PRELOAD="$ADAPTER" "$FEATURES" "$scenario" -level 6
 		assert_equal "$output" 'done'
 	done
@@ -150,6 +150,23 @@ critical_path_of() {
 	judge prof_0.gz
 	assert_equal "$(query 'rows("PartitionInfo") | sort_by(.create) | map(.part_op)')" \
 		'[1,7,9,4,10,12]'
+}
+
+@test "a timed wait is linked to its event only if that has fired" {
+	trace_scenario timed_waits
+	judge prof_0.gz
+	assert_equal "$(query '(tasks[] | select(.name == "work").fevent) as $work
+		| rows("TaskWaitInfo") | group_by(.op_id) | map(map(.event == $work) | select(any))')" \
+		'[[false,false,true]]'
+}
+
+@test "what follows a subgraph is ready when the subgraph's operations have ended" {
+	trace_scenario subgraphs
+	judge prof_0.gz
+	assert_equal "$(task_counts)" 'subgraphs 1, work 3'
+	assert_equal "$(query 'count("ExternalEventInfo")')" 1
+	assert_equal "$(query 'tasks | map(select(.name == "work").ready) | sort[1:]')" \
+		"$(query 'rows("FillInfo") | map(.stop) | sort')"
 }
 
 @test "tasks are named after their functions, however they were registered" {

@@ -5,6 +5,9 @@
 #include <atomic>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
+#include <thread>
+#include <unistd.h>
 
 #include <realm.h>
 
@@ -297,6 +300,66 @@ static TASK(partitions)
 	CHECK(images[0].contains(99) && preimages[0].contains(40) && equal[3].volume() == 25);
 }
 
+static bool is_asleep(pid_t thread)
+{
+	std::ifstream stat("/proc/self/task/" + std::to_string(thread) + "/stat");
+	std::string line;
+
+	return getline(stat, line) && line[line.rfind(')') + 2] == 'S';
+}
+
+/* Waits from a thread outside Realm. The work cannot run before this task blocks. */
+static TASK(timed_waits)
+{
+	UserEvent finished = UserEvent::create_user_event();
+	Event worked = spawn_work(here);
+	std::atomic<pid_t> in_last_wait{ 0 };
+	std::thread outside([&] {
+		bool poisoned;
+
+		CHECK(!worked.external_timedwait(1000));
+		CHECK(!worked.external_timedwait_faultaware(poisoned, 1000));
+		in_last_wait = gettid();
+		CHECK(worked.external_timedwait_faultaware(poisoned, 600'000'000'000) && !poisoned);
+		CHECK(worked.external_timedwait(0));
+		finished.trigger();
+	});
+
+	while (!in_last_wait || !is_asleep(in_last_wait))
+		std::this_thread::yield();
+	finished.wait();
+	outside.join();
+}
+
+/* A task and then a fill, twice: as part of another subgraph, and alone. */
+static TASK(subgraphs)
+{
+	using Definition = SubgraphDefinition;
+	RegionInstance instance = make_instance(Rect<1>(0, 9));
+	Definition inner, outer;
+	Subgraph part, whole;
+
+	inner.tasks.resize(1);
+	inner.tasks[0].proc = here;
+	inner.tasks[0].task_id = WORK;
+	inner.copies.resize(1);
+	inner.copies[0].space = Space(Rect<1>(0, 9));
+	inner.copies[0].srcs = { CopySrcDstField().set_fill(7) };
+	inner.copies[0].dsts = field(instance);
+	inner.dependencies.resize(1);
+	inner.dependencies[0].src_op_kind = Definition::OPKIND_TASK;
+	inner.dependencies[0].tgt_op_kind = Definition::OPKIND_COPY;
+	Subgraph::create_subgraph(part, inner, no_requests).wait();
+	outer.instantiations.resize(1);
+	outer.instantiations[0].subgraph = part;
+	Subgraph::create_subgraph(whole, outer, no_requests).wait();
+
+	Event first = whole.instantiate(nullptr, 0, no_requests);
+
+	spawn_work(here, part.instantiate(nullptr, 0, no_requests, first)).wait();
+	CHECK((work_done == 3 && AffineAccessor<int, 1>(instance, 0)[9] == 7));
+}
+
 namespace solver
 {
 template <int N>
@@ -364,9 +427,15 @@ static TASK(hang)
 int main(int argc, char **argv)
 {
 	const std::map<std::string, Processor::TaskFuncPtr> scenarios = {
-		{ "events", events },	    { "faults", faults },	  { "copies", copies },
-		{ "instances", instances }, { "partitions", partitions }, { "names", names },
+		{ "events", events },
+		{ "faults", faults },
+		{ "copies", copies },
+		{ "instances", instances },
+		{ "partitions", partitions },
+		{ "names", names },
 		{ "hang", hang },
+		{ "timed_waits", timed_waits },
+		{ "subgraphs", subgraphs },
 	};
 	Runtime runtime;
 

@@ -90,17 +90,18 @@ probe_copy(Original<CopyFunction> &original, size_t (*volume_of)(const void *), 
 } // namespace
 
 /* `fields` and `base` are the parts of the mangled name that differ between the two forms. */
-#define HOOK_COPY(hook, N, T, letter, fields, base)                                             \
-	HOOK(Event, hook,                                                                       \
-	     "_ZNK5Realm10IndexSpaceILi" #N "E" #letter "E4copyE" fields                        \
-	     "RKS2_IPKNS_15CopyIndirectionILi" #N "E" #letter "E4BaseESaI" base                 \
-	     "EERKNS_19ProfilingRequestSetENS_5EventEi",                                        \
-	     (const void *space, const Fields &sources, const Fields &targets,                  \
-	      const Indirections &indirections, const ProfilingRequestSet &requests,            \
-	      Event precondition, int priority))                                                \
-	{                                                                                       \
-		return probe_copy(original_##hook, dense_volume<N, T>, space, sources, targets, \
-				  indirections, requests, precondition, priority);              \
+#define HOOK_COPY(hook, N, T, letter, fields, base)                                              \
+	HOOK(Event, hook,                                                                        \
+	     "_ZNK5Realm10IndexSpaceILi" #N "E" #letter "E4copyE" fields                         \
+	     "RKS2_IPKNS_15CopyIndirectionILi" #N "E" #letter "E4BaseESaI" base                  \
+	     "EERKNS_19ProfilingRequestSetENS_5EventEi",                                         \
+	     (const void *space, const Fields &sources, const Fields &targets,                   \
+	      const Indirections &indirections, const ProfilingRequestSet &requests,             \
+	      Event precondition, int priority))                                                 \
+	{                                                                                        \
+		return note_subgraph_part(probe_copy(original_##hook, dense_volume<N, T>, space, \
+						     sources, targets, indirections, requests,   \
+						     precondition, priority));                   \
 	}
 
 #define FIELDS "St6vectorINS_15CopySrcDstFieldESaIS3_EE"

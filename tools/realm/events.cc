@@ -27,7 +27,7 @@ Event note_acquire(Event granted, const Reservation *reservation, Event precondi
 {
 	if (tracing(PROFTRACE_CLASS_DEPS) && granted.exists() && granted != precondition)
 		proftrace_reservation_acquire(granted.id, reservation->id, precondition.id);
-	return granted;
+	return note_subgraph_part(granted);
 }
 
 void note_if_cancelled(uint64_t operation, bool poisoned)

@@ -167,7 +167,7 @@ Event note_spawn(Event task, unsigned task_id, Event precondition)
 		proftrace_task_create(task.id, task_id, precondition.id);
 	else
 		proftrace_event_trigger(task.id, precondition.id);
-	return task;
+	return note_subgraph_part(task);
 }
 
 } // namespace

@@ -16,14 +16,15 @@ struct BlockedTask {
 	}
 };
 
+/* `wait` returns whether the event has fired. The caller's copy of that may be gone by then. */
 template <typename Wait>
-void probe_wait(const Event *event, Wait wait)
+bool probe_timed_wait(Event event, Wait wait)
 {
 	Context context = current_context();
 	bool poisoned;
 
 	/* Each of Realm's waits may be built on another. */
-	if (context.waiting || !active() || realm.has_triggered(event, poisoned))
+	if (context.waiting || !active() || realm.has_triggered(&event, poisoned))
 		return wait();
 
 	ScopedContext aside({ 0, nullptr, true, false });
@@ -32,14 +33,27 @@ void probe_wait(const Event *event, Wait wait)
 	if (!context.task && realm.current_processor().exists())
 		return wait();
 
-	proftrace_wait_begin(context.task, event->id);
+	proftrace_wait_begin(context.task, event.id);
 
-	BlockedTask blocked = { context.task, event->id };
+	BlockedTask blocked = { context.task, event.id };
 
-	wait();
+	if (!wait()) {
+		blocked.event = 0;
+		return false;
+	}
 	/* A task behind a poisoned event is dropped without a call that we could see. */
-	if (tracing(PROFTRACE_CLASS_DEPS) && realm.has_triggered(event, poisoned) && poisoned)
-		proftrace_operation_cancel(event->id);
+	if (tracing(PROFTRACE_CLASS_DEPS) && realm.has_triggered(&event, poisoned) && poisoned)
+		proftrace_operation_cancel(event.id);
+	return true;
+}
+
+template <typename Wait>
+void probe_wait(const Event *event, Wait wait)
+{
+	probe_timed_wait(*event, [&] {
+		wait();
+		return true;
+	});
 }
 
 } // namespace
@@ -64,6 +78,19 @@ HOOK(void, external_wait_faultaware, "_ZNK5Realm5Event24external_wait_faultaware
      (const Event *event, bool &poisoned))
 {
 	probe_wait(event, [&] { original_external_wait_faultaware(event, poisoned); });
+}
+
+HOOK(bool, timed_wait, "_ZNK5Realm5Event18external_timedwaitEx",
+     (const Event *event, long long max_ns))
+{
+	return probe_timed_wait(*event, [&] { return original_timed_wait(event, max_ns); });
+}
+
+HOOK(bool, timed_wait_faultaware, "_ZNK5Realm5Event29external_timedwait_faultawareERbx",
+     (const Event *event, bool &poisoned, long long max_ns))
+{
+	return probe_timed_wait(
+		*event, [&] { return original_timed_wait_faultaware(event, poisoned, max_ns); });
 }
 
 } // namespace adapter
