@@ -29,19 +29,20 @@ count_of() {
 	jq --arg name "$1" '[.tasks[] | select(.name | startswith($name)).count] | add' report.json
 }
 
-# path_of_tasks MILLISECONDS: the functions of the critical path's tasks that took at least as long.
-path_of_tasks() {
-	jq -r --argjson ms "$1" '[.critical_path.steps[] | select(.stop_ns - .start_ns >= $ms * 1e6) |
-		select(.type == "task").name | capture("^task in (?<f>\\w+)").f] | join(" ")' report.json
+# The critical path's steps in explicit tasks, each with its function.
+path_steps() {
+	jq '.critical_path.steps[] | select(.type == "task") |
+		. + (.name | capture("^task in (?<function>\\w+)"))' report.json
 }
 
 @test "Cholesky has exact counts and its known critical path, built by clang or by gcc" {
-	local step="factor solve update_diagonal"
+	local expected
 	for compiler in clang gcc; do
 		trace --env CHAIN_SLEEP_US=60000 -- "$PROGRAMS/cholesky-$compiler" 5 8
 		assert_equal "$(task_counts)" "factor=5 solve=10 update=10 update_diagonal=10"
 		assert_equal "$(count_of "parallel in cholesky (openmp_cholesky.c:")" 3
-		assert_equal "$(path_of_tasks 60)" "$step $step $step $step factor"
+		expected=$("$PROFTRACE" dump prof_0.gz | /usr/bin/python3 "$ROOT/tests/openmp/cholesky_path.py" 5)
+		assert_equal "$(path_steps | jq .start_ns)" "$expected"
 		jq -e 'all(.critical_path.steps[]; .type != "unknown")' report.json
 	done
 }
@@ -74,11 +75,14 @@ path_of_tasks() {
 }
 
 @test "the critical path leads through each kind of wait to the task that held it up" {
+	local -A paths=([taskwait]='slow after' [taskgroup]='forgetful slow after'
+		[barrier]='forgetful slow after' [regions]='slow after'
+		[taskwait_depend]='taskwait_depend slow taskwait_depend after')
 	for compiler in clang gcc; do
-		for wait in taskwait taskgroup barrier regions taskwait_depend; do
+		for wait in "${!paths[@]}"; do
 			echo "$compiler $wait"
 			trace -- "$PROGRAMS/constructs-$compiler" "$wait"
-			assert_equal "$(path_of_tasks 100)" "slow after"
+			assert_equal "$(path_steps | jq -r .function | uniq | xargs)" "${paths[$wait]}"
 		done
 	done
 }

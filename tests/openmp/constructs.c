@@ -9,23 +9,34 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Far longer than anything else here, also on a busy machine. */
+/* For those who have checked in to take their last few steps, also on a busy machine. */
 #define SLOW_US 250000
 
 static long result;
+static int checked_in;
 
 static void count(void)
 {
 	__atomic_add_fetch(&result, 1, __ATOMIC_RELAXED);
 }
 
-static void slow(void)
+/* Whatever must not end up on the critical path does this last, before it ends or waits. */
+static void check_in(void)
+{
+	__atomic_add_fetch(&checked_in, 1, __ATOMIC_RELAXED);
+}
+
+static void outlast(int check_ins)
+{
+	while (__atomic_load_n(&checked_in, __ATOMIC_RELAXED) < check_ins)
+		usleep(1000);
+	usleep(SLOW_US);
+}
+
+static void slow(int check_ins)
 {
 #pragma omp task
-	{
-		usleep(SLOW_US);
-		count();
-	}
+	outlast(check_ins);
 }
 
 static void quick(void)
@@ -34,42 +45,55 @@ static void quick(void)
 	count();
 }
 
-static void after(void)
+static void after(int check_ins)
 {
 #pragma omp task
 	{
-		usleep(SLOW_US);
-		result += 100;
+		outlast(check_ins);
+		count();
 	}
 }
 
-static void forgetful(void)
+static void forgetful(int check_ins)
 {
 #pragma omp task
-	slow();
+	{
+		slow(check_ins);
+		check_in();
+	}
 }
 
 static void taskwait(void)
 {
 #pragma omp parallel num_threads(3)
-#pragma omp single
 	{
-		slow();
-		for (int i = 0; i < 200; i++)
-			quick();
+		if (omp_get_thread_num() == 0) {
+			slow(203);
+			for (int i = 0; i < 200; i++) {
+#pragma omp task
+				check_in();
+			}
+			check_in();
 #pragma omp taskwait
-		after();
+			after(204);
+		}
+		check_in();
 	}
 }
 
 static void taskgroup(void)
 {
 #pragma omp parallel num_threads(3)
-#pragma omp single
 	{
+		if (omp_get_thread_num() == 0) {
 #pragma omp taskgroup
-		forgetful();
-		after();
+			{
+				forgetful(4);
+				check_in();
+			}
+			after(5);
+		}
+		check_in();
 	}
 }
 
@@ -78,21 +102,29 @@ static void barrier(void)
 #pragma omp parallel num_threads(3)
 	{
 		if (omp_get_thread_num() == 1)
-			forgetful();
+			forgetful(4);
+		check_in();
 #pragma omp barrier
 		if (omp_get_thread_num() == 2)
-			after();
+			after(7);
+		check_in();
 	}
 }
 
 static void regions(void)
 {
 #pragma omp parallel num_threads(3)
-	if (omp_get_thread_num() == 2)
-		slow();
+	{
+		if (omp_get_thread_num() == 2)
+			slow(3);
+		check_in();
+	}
 #pragma omp parallel num_threads(2)
-	if (omp_get_thread_num() == 1)
-		after();
+	{
+		if (omp_get_thread_num() == 1)
+			after(5);
+		check_in();
+	}
 	count();
 }
 
@@ -101,17 +133,21 @@ static void taskwait_depend(void)
 	static int variable;
 
 #pragma omp parallel num_threads(3)
-#pragma omp single
 	{
+		if (omp_get_thread_num() == 0) {
 #pragma omp task depend(in : variable) depend(out : variable)
-		{
-			slow();
+			{
+				slow(4);
+				check_in();
 #pragma omp taskwait
-			variable++;
-		}
+				variable++;
+			}
+			check_in();
 #pragma omp task depend(in : variable) if (0)
-		count();
-		after();
+			count();
+			after(5);
+		}
+		check_in();
 	}
 }
 
@@ -238,13 +274,18 @@ static void forks(void)
 static void forever(void)
 {
 #pragma omp parallel num_threads(2)
-#pragma omp single
-	for (;;) {
-		quick();
-#pragma omp taskwait
-		usleep(1000);
-		if (result == 10)
+	{
+		check_in();
+#pragma omp single nowait
+		{
+			outlast(2);
 			dprintf(STDOUT_FILENO, "running\n");
+			for (;;) {
+				quick();
+#pragma omp taskwait
+				usleep(1000);
+			}
+		}
 	}
 }
 
