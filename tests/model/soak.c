@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "base/common.h"
@@ -122,6 +123,8 @@ static int soak(void (*play)(uint64_t round), uint64_t rounds)
 	struct model_totals totals = { 0 };
 	struct rusage usage;
 
+	/* Whether the kernel has a huge page to spare would change the peak by megabytes. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	if (model_open(&model, &sink,
 		       &(struct model_settings){ .limit = play == leaks ? LEAK_LIMIT : 0 }))
 		return 1;
