@@ -215,13 +215,29 @@ start_hanging() {
 	assert_equal "$(query 'count("MakeValidInfo")')" 1
 }
 
-@test "a program that is linked with the adapter needs no preloading" {
+# link_features ARGUMENT...: makes ./linked, with these before Realm.
+link_features() {
 	local realm stand_in
-	need_root
 	realm=$(ldd "$STENCIL" | awk '/librealm/ { print $3 }')
 	stand_in=$(ldd "$STENCIL" | awk '/libcuda/ { print $3 }')
-	c++ "$FEATURES.o" -L"$BUILD/lib" -lproftrace-realm "$realm" -pthread -o linked
-	start_hanging LD_LIBRARY_PATH="$BUILD/lib:${realm%/*}:${stand_in%/*}" ./linked
+	c++ "$FEATURES.o" "$@" "$realm" -pthread -o linked \
+		-Wl,--disable-new-dtags,-rpath,"${realm%/*}:${stand_in%/*}"
+}
+
+@test "a program with both Realm and OpenMP keeps the names of both" {
+	need "$BUILD/lib/libproftrace-openmp.so"
+	cc -g -O1 -fopenmp -c "$ROOT/tests/realm/openmp.c"
+	link_features openmp.o -fopenmp -Wl,--wrap=puts
+	FEATURES=$PWD/linked trace_scenario events
+	judge prof_0.gz
+	assert_equal "$(task_counts)" \
+		'events 1, parallel in __wrap_puts (openmp.c:10) 2, serial code 1, work 8'
+}
+
+@test "a program that is linked with the adapter needs no preloading" {
+	need_root
+	link_features -L"$BUILD/lib" -lproftrace-realm
+	start_hanging LD_LIBRARY_PATH="$BUILD/lib" ./linked
 	"$PROFTRACE" -p "$PID" -d 0.1
 	records prof_0.gz >records.json
 	assert_equal "$(task_counts)" 'hang 1, wait_for_event 1'

@@ -3,12 +3,15 @@
 #include "proftrace.h"
 
 #define IDS_PER_BATCH (UINT64_C(1) << 16)
-#define DERIVED (UINT64_C(1) << 63)
+/* Apart from another runtime's counters and pointers, and from Realm's events and barriers. */
+#define COUNTED (UINT64_C(0x6) << 60)
+#define DERIVED (UINT64_C(0x7) << 60)
+#define DERIVED_MASK ((UINT64_C(1) << 60) - 1)
 #define MAX_SET_SIZE 128
 
 uint64_t event_new(void)
 {
-	static uint64_t batches;
+	static uint64_t batches = COUNTED;
 	static __thread uint64_t next;
 
 	if (next % IDS_PER_BATCH == 0)
@@ -19,7 +22,8 @@ uint64_t event_new(void)
 uint64_t event_derive(uint64_t region, uint64_t number)
 {
 	return DERIVED |
-	       (region * UINT64_C(0x9e3779b97f4a7c15) + number * UINT64_C(0xd6e8feb86659fd93));
+	       ((region * UINT64_C(0x9e3779b97f4a7c15) + number * UINT64_C(0xd6e8feb86659fd93)) &
+		DERIVED_MASK);
 }
 
 uint64_t event_set_take(event_set *set)

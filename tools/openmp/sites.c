@@ -16,7 +16,10 @@
 /* Further sites are named by their construct alone. */
 #define MAX_SITES (TABLE_SIZE / 2)
 
-#define UNPLACED(construct, name) [construct] = { 0, construct, construct + 1, name }
+/* Apart from the kinds of any other runtime in the process. */
+#define FIRST_KIND 0xd0000000U
+
+#define UNPLACED(construct, name) [construct] = { 0, construct, FIRST_KIND + construct, name }
 static const struct site unplaced[CONSTRUCT_COUNT] = {
 	UNPLACED(CONSTRUCT_SERIAL, "serial code"),  UNPLACED(CONSTRUCT_PARALLEL, "parallel"),
 	UNPLACED(CONSTRUCT_TEAMS, "teams"),	    UNPLACED(CONSTRUCT_TASK, "task"),
@@ -29,7 +32,7 @@ static const struct site unplaced[CONSTRUCT_COUNT] = {
 static const struct site *table[TABLE_SIZE];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t site_count;
-static uint32_t last_kind = CONSTRUCT_COUNT;
+static uint32_t last_kind = FIRST_KIND + CONSTRUCT_COUNT;
 static struct segment runtime_code, own_code;
 
 static void take_lock(void)

@@ -61,9 +61,34 @@ struct file {
 
 static VEC(struct file) files;
 
+static bool uses_libc_malloc(void)
+{
+	struct segment allocator, libc;
+
+	return symbols_find_segment((uintptr_t)dlsym(RTLD_DEFAULT, "malloc"), &allocator) &&
+	       symbols_find_segment((uintptr_t)dlsym(RTLD_DEFAULT, "gnu_get_libc_version"),
+				    &libc) &&
+	       allocator.start == libc.start;
+}
+
+/*
+ * libdwarf, which Realm for one exports, has other functions under libdw's names. libdw must then
+ * prefer its own, but that also binds it to the C library's malloc, whatever the program's is.
+ */
+static void *open_libdw(void)
+{
+	const char *name = "libdw.so.1";
+
+	if (!dlsym(RTLD_DEFAULT, "dwarf_dealloc"))
+		return dlopen(name, RTLD_NOW);
+	if (!uses_libc_malloc() || dlopen(name, RTLD_LAZY | RTLD_NOLOAD))
+		return NULL;
+	return dlopen(name, RTLD_NOW | RTLD_DEEPBIND);
+}
+
 void symbols_init(void)
 {
-	void *library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+	void *library = open_libdw();
 
 	dw.loaded = library;
 #define LOAD_POINTER(function) \
