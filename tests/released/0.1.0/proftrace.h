@@ -91,6 +91,7 @@ PROFTRACE_API void proftrace_task_end(uint64_t task);
 /* The task blocks until `event`. It may resume on another thread. Task 0 is a thread outside any
  * task. */
 PROFTRACE_API void proftrace_wait_begin(uint64_t task, uint64_t event);
+/* With event 0, it has given up waiting, as after a time limit. */
 PROFTRACE_API void proftrace_wait_end(uint64_t task, uint64_t event);
 
 /* Class `deps`. */
