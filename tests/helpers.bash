@@ -92,7 +92,7 @@ has_exited() {
 # start COMMAND...: runs it in the background until the test ends, and sets $PID.
 start() {
 	# The shell would have it ignore SIGINT, and bats would wait for it to close descriptor 3.
-	setsid env --default-signal=INT,QUIT "$@" <&0 3>&- &
+	setsid env --default-signal "$@" <&0 3>&- &
 	PID=$!
 	STARTED+=("$PID")
 	until kill -0 -- "-$PID" 2>/dev/null || has_exited "$PID"; do
