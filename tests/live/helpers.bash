@@ -26,7 +26,14 @@ become_nobody() {
 }
 
 teardown() {
-	[[ ! -S $BATS_TEST_TMPDIR/tmux ]] || tmux -S "$BATS_TEST_TMPDIR/tmux" kill-server || true
+	local pane
+	if [[ -S $BATS_TEST_TMPDIR/tmux ]]; then
+		# A hang-up's SIGCONT can leave the sanitizer's check at exit spinning for ever.
+		for pane in $(tmux -S "$BATS_TEST_TMPDIR/tmux" list-panes -aF '#{pane_pid}'); do
+			kill -KILL -- "-$pane" || true
+		done
+		tmux -S "$BATS_TEST_TMPDIR/tmux" kill-server || true
+	fi
 	common_teardown
 	[[ -z ${PUBLIC-} ]] || rm -r "$PUBLIC"
 }
