@@ -47,6 +47,6 @@ traced_postgres() {
 	postgres_seconds under_proftrace --span postgresql --
 }
 
-pairs $PAIRS 'CPython, functions about 50 us' 'ratio<=1.02' traced_python untraced_python 6000 3000
+pairs $PAIRS 'CPython, functions of some 30 us' 'ratio<=1.02' traced_python untraced_python 6000 3000
 pairs 5 'CPython, functions near empty' - traced_python untraced_python 200000 1
 pairs $PAIRS 'PostgreSQL, one-row queries' 'ratio<=1.02' traced_postgres postgres_seconds
