@@ -152,9 +152,10 @@ int on_fork(struct bpf_raw_tracepoint_args *context)
 
 static __always_inline void notify_exec(__u32 kind, __u64 process, const void *binprm)
 {
-	struct exec_notice *exec = notice_reserve(kind, process, 0, sizeof(*exec));
 	const void *inode = READ_POINTER(READ_POINTER(binprm, linux_binprm_file), file_f_inode);
 	const void *parent = READ_POINTER(current_task(), task_struct_real_parent);
+	/* Checked at once, so that the two checks merge: Linux 6.1 sees a leak behind a second. */
+	struct exec_notice *exec = notice_reserve(kind, process, 0, sizeof(*exec));
 
 	if (!exec)
 		return;

@@ -89,6 +89,7 @@ script_is_exact() {
 	assert_exact 20
 }
 
+# bats test_tags=core
 @test "a program that ends before any look is reported, and is exact from then on" {
 	mkdir folder
 	cp "$DIRECT" folder/plain
