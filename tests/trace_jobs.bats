@@ -149,8 +149,11 @@ script_is_exact() {
 		path=$PROGRAMS/lib$library.so
 		start_paused "$STAGED" pause ready load "$path" 0 pause loaded call "$path" 10
 		start_tracer --force -p "$PID"
+		# Otherwise it may attach before the constructor runs, and miss nothing.
+		freeze "$TRACER"
 		release ready
 		reached loaded
+		kill -CONT "$TRACER"
 		wait_until has_attached_to "$path"
 		release loaded
 		finish "$TRACER"
