@@ -135,6 +135,17 @@ size_t text_stem_length(const char *path, const char *extension)
 	return length > cut && !strcasecmp(path + length - cut, extension) ? length - cut : length;
 }
 
+bool text_fill_pattern(char *out, size_t out_bytes, const char *pattern, size_t number)
+{
+	size_t length = 0;
+
+	out[0] = '\0';
+	for (const char *at = pattern; *at && length < out_bytes; at++)
+		length += *at == '%' ? snprintf(out + length, out_bytes - length, "%zu", number) :
+				       snprintf(out + length, out_bytes - length, "%c", *at);
+	return length < out_bytes;
+}
+
 char *text_trim(char *text)
 {
 	size_t length;

@@ -23,6 +23,9 @@ size_t text_columns(const char *text, size_t bytes);
 /* The length of `path` without `extension`, if it has that in any letter case after a name. */
 size_t text_stem_length(const char *path, const char *extension);
 
+/* Copies `pattern` with `number` for every %. Returns whether all of it fitted. */
+bool text_fill_pattern(char *out, size_t out_bytes, const char *pattern, size_t number);
+
 /* Drops a leading byte order mark and surrounding white space, in place. */
 char *text_trim(char *text);
 

@@ -10,19 +10,14 @@
 
 #include "base/caller.h"
 #include "base/diag.h"
+#include "base/text.h"
 
 /* Leaves room for numbers and suffixes. */
 #define MAX_PATTERN_BYTES (PATH_MAX / 8)
 
 static void expand(const struct naming *naming, uint32_t number, char path[PATH_MAX])
 {
-	for (const char *at = naming->pattern; *at; at++) {
-		if (*at == '%')
-			path += sprintf(path, "%u", number % 1000000);
-		else
-			*path++ = *at;
-	}
-	*path = '\0';
+	text_fill_pattern(path, PATH_MAX, naming->pattern, number % 1000000);
 }
 
 /* The type of what is there, or 0. A link that leads nowhere counts as a file. */

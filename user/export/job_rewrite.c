@@ -4,22 +4,9 @@
 #include <string.h>
 
 #include "base/diag.h"
+#include "base/text.h"
 #include "log/identity.h"
 #include "log/rewrite.h"
-
-/* Every % stands for the node, as in the tracer's -o. */
-static int expand(char path[PATH_MAX], const char *pattern, size_t node)
-{
-	int length = 0;
-
-	path[0] = '\0';
-	for (const char *at = pattern; *at && length < PATH_MAX; at++)
-		length += *at == '%' ? snprintf(path + length, PATH_MAX - length, "%zu", node) :
-				       snprintf(path + length, PATH_MAX - length, "%c", *at);
-	if (length >= PATH_MAX)
-		return DIAG_FAIL(ENAMETOOLONG, "the name given to -o is too long; shorten it");
-	return 0;
-}
 
 static int name_output(const struct job *job, size_t index, unsigned int version,
 		       char path[PATH_MAX])
@@ -39,7 +26,9 @@ static int name_output(const struct job *job, size_t index, unsigned int version
 	if (strchr(pattern, '%') && log_identify(&identity, job->logs[index]))
 		return JOB_REPORTED;
 	/* A log that does not say is taken to be the node of its place among the arguments. */
-	return expand(path, pattern, identity.has_node ? identity.node : index);
+	if (!text_fill_pattern(path, PATH_MAX, pattern, identity.has_node ? identity.node : index))
+		return DIAG_FAIL(ENAMETOOLONG, "the name given to -o is too long; shorten it");
+	return 0;
 }
 
 static int add_output(struct job *job, unsigned int version, char **outputs, size_t index)
